@@ -1,0 +1,42 @@
+"""The command line: a module per subcommand, holding a click command of its own name.
+
+Command modules import the rest of the package inside their functions, so that `--help` is quick.
+"""
+
+import logging
+import pkgutil
+from importlib import import_module
+
+import click
+
+from mocap_stream.errors import MocapError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(__path__) if not module.ispkg]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except MocapError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly when a pipe's reader has left
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}") from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mocap-stream")
+def main() -> None:
+    """Pose cues from motion capture: unlabeled markers in, OSC out."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("mocap_stream").setLevel(logging.INFO)

@@ -1,0 +1,1 @@
+"""Benchmarks: a module per table, each with a `main()` that prints Markdown."""
