@@ -24,6 +24,14 @@ class Frame:
     mask: bytes | None = None
     source: str = ""
 
+    def __post_init__(self) -> None:
+        # The kernels check no bounds, and are compiled for this one kind of array.
+        self.markers = markers = np.array(self.markers, np.float32, order="C")
+        if markers.ndim != 2 or markers.shape[1] != 3:
+            if markers.size:
+                raise ValueError(f"markers must be N x 3, not of shape {markers.shape}")
+            self.markers = NO_MARKERS
+
 
 @dataclass(frozen=True)
 class Clip:

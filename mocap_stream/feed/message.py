@@ -67,7 +67,7 @@ def _markers(message: dict[str, Any]) -> Markers:
     elif len(given) % _XYZ.itemsize or len(given) > MAX_MARKERS * _XYZ.itemsize:
         raise MessageError(f"`markers` must be 12 bytes a marker, and at most {MAX_MARKERS}")
     else:
-        markers = np.frombuffer(bytearray(given), _XYZ)  # writable, as the kernels expect
+        markers = np.frombuffer(given, _XYZ)
 
     units, up = message.get("units", "m"), message.get("up", "z")
     if units == "m" and up == "z":

@@ -24,7 +24,7 @@ class Publisher:
         except zmq.ZMQError as error:
             self.close()
             raise NetworkError(
-                f"cannot publish on {address.endpoint}: {zmq.strerror(error.errno)}. "
+                f"cannot publish on {address.endpoint}: {zmq.strerror(error.errno or 0)}. "
                 "Stop the other publisher, or choose another --feed"
             ) from None
         self.endpoint = self._socket.getsockopt_string(zmq.LAST_ENDPOINT)
@@ -56,7 +56,7 @@ def subscribe(context: zmq.Context[zmq.Socket[bytes]], address: FeedAddress) -> 
     except zmq.ZMQError as error:
         socket.close()
         raise NetworkError(
-            f"cannot subscribe to {address.endpoint}: {zmq.strerror(error.errno)}. "
+            f"cannot subscribe to {address.endpoint}: {zmq.strerror(error.errno or 0)}. "
             "Give --feed as tcp://HOST:PORT"
         ) from None
     return socket

@@ -1,0 +1,1 @@
+"""What has been taught: poses, their examples, and the file that keeps them."""

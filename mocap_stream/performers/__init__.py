@@ -1,0 +1,1 @@
+"""One cloud of markers in, a body per performer out."""

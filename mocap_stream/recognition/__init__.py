@@ -1,0 +1,1 @@
+"""One performer's frame in, a pose and a score out."""

@@ -1,0 +1,1 @@
+"""From recordings and demonstrations to a model."""
