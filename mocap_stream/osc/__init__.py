@@ -1,0 +1,1 @@
+"""Open Sound Control: its messages and ports, and what each destination is sent."""
