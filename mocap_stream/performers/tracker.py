@@ -3,8 +3,19 @@
 import math
 from typing import NamedTuple
 
-from mocap_stream.frames import NO_MARKERS, Frame, visible
+import numpy as np
+
+from mocap_stream.frames import NO_MARKERS, Frame, Markers
+from mocap_stream.performers.groups import CAPACITY
+from mocap_stream.performers.numbering import Numbers, Sighting
+from mocap_stream.performers.people import MAX_PEOPLE, PERSON
+from mocap_stream.performers.splitting import SHARE, STATE, split
+from mocap_stream.performers.thinning import thin
+from mocap_stream.performers.trails import TRAIL
 from mocap_stream.settings import Settings
+from mocap_stream.silhouettes.presence import shows_body
+
+_REVIEW_SECONDS = 0.1
 
 
 class Body(NamedTuple):
@@ -18,18 +29,69 @@ class Body(NamedTuple):
 
 class Tracker:
     def __init__(self, settings: Settings) -> None:
-        self._others = settings.performers - 1
+        self._numbers = Numbers(settings.performers, settings.stage)
+        self._review_at = 0.0
+        self._state = np.zeros(1, STATE)
+        self._state["min_markers"] = settings.stage.min_markers
+        self._state["min_size"] = settings.stage.min_size
+        self._trails = np.zeros((2, CAPACITY), TRAIL)
+        self._people = np.zeros(MAX_PEOPLE, PERSON)
+        self._shares = np.zeros(MAX_PEOPLE, SHARE)
+        self._by_owner = np.zeros((CAPACITY, 3), np.float32)
+        self._memory = self._state, self._trails, self._people, self._shares, self._by_owner
+        split(NO_MARKERS, 0.0, *self._memory)  # compiles, so that no live frame has to
 
     def split(self, frame: Frame, now: float) -> list[Body]:
         """A body for each performer, in their order. `now` is seconds, and never runs backwards."""
-        markers = visible(frame.markers)
-        x, y, _ = markers.mean(axis=0).tolist() if len(markers) else [math.nan] * 3
-        present = len(markers) > 0 or frame.mask is not None
-        nobody = Body(Frame(frame.number, now, NO_MARKERS), False, math.nan, math.nan)
-        return [Body(Frame(frame.number, now, markers, frame.mask), present, x, y)] + [
-            nobody
-        ] * self._others
+        if frame.mask is not None and shows_body(frame.mask):
+            return self._silhouette(frame, now)
+        markers, by_owner = frame.markers, self._by_owner
+        if len(markers) <= CAPACITY:
+            news = split(markers, float(now), *self._memory)
+        else:
+            news, by_owner = self._split_cloud(markers, float(now))
+        if news or now >= self._review_at:
+            self._review(now)
+        bodies = []
+        for holder in self._numbers.holders:
+            if holder is None:
+                bodies.append(_nobody(frame, now))
+            else:
+                start, end, x, y = self._shares.item(holder)
+                bodies.append(Body(Frame(frame.number, now, by_owner[start:end]), True, x, y))
+        return bodies
 
     def swap(self, first: int, second: int) -> None:
         """Exchange two performers' numbers, which count from 1."""
-        raise NotImplementedError
+        self._numbers.swap(first - 1, second - 1)
+
+    def _silhouette(self, frame: Frame, now: float) -> list[Body]:
+        body = Body(Frame(frame.number, now, NO_MARKERS, frame.mask), True, math.nan, math.nan)
+        return [body, *(_nobody(frame, now) for _ in self._numbers.holders[1:])]
+
+    def _split_cloud(self, markers: Markers, now: float) -> tuple[bool, Markers]:
+        """Split stand-ins, and give each marker to the owner of its own."""
+        markers, stand_ins, rows = thin(markers, CAPACITY)
+        news = split(stand_ins, now, *self._memory)
+        trails = self._trails[self._state["side"][0], : self._state["count"][0]]
+        owners = np.full(len(stand_ins), -1, np.int16)
+        owners[trails["row"]] = trails["owner"]
+        owners = owners[rows]
+        order = np.lexsort((*markers.T[::-1], owners))
+        bounds = np.searchsorted(owners[order], np.arange(MAX_PEOPLE + 1))
+        self._shares["start"] = bounds[:-1]
+        self._shares["end"] = np.where(self._people["entangled"], bounds[:-1], bounds[1:])
+        return news, markers[order]
+
+    def _review(self, now: float) -> None:
+        people = {}
+        for index in self._people["here"].nonzero()[0].tolist():
+            _, entangled, _, usual, x, y, came_at, _ = self._people.item(index)
+            start, end, _, _ = self._shares.item(index)
+            people[index] = Sighting(came_at, (x, y), usual, entangled or end > start)
+        is_open = self._numbers.review(people, now)
+        self._review_at = now + _REVIEW_SECONDS if is_open else math.inf
+
+
+def _nobody(frame: Frame, now: float) -> Body:
+    return Body(Frame(frame.number, now, NO_MARKERS), False, math.nan, math.nan)

@@ -1,0 +1,133 @@
+"""Gives the performers' numbers to the people in the room."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mocap_stream.performers.stage import Area, Stage
+
+Place = tuple[float, float]
+
+_EDGE = 0.2
+"""Metres by which a performer may overstep the area, so that its edge does not flicker."""
+_SAME_PLACE = 1.0
+_STANDING_RADIUS, _STANDING_SECONDS = 0.25, 0.5
+_CLEARLY_NEARER = 0.5
+
+
+class Sighting(NamedTuple):
+    """What is known of one person in the room."""
+
+    came_at: float
+    place: Place
+    markers: float
+    is_seen: bool
+
+
+@dataclass
+class _Stand:
+    """Where someone has stayed, and since when."""
+
+    place: Place
+    since: float
+
+
+class Numbers:
+    def __init__(self, performers: int, stage: Stage) -> None:
+        self.holders: list[int | None] = [None] * performers
+        """The person who has each number."""
+        self._stage, self._area = stage, stage.area or Area()
+        self._homes = dict(enumerate(stage.homes[:performers]))
+        self._last: dict[int, Sighting] = {}
+        """Each number's holder, as last seen."""
+        self._stands: dict[int, _Stand] = {}
+        self._is_opening = True
+
+    def review(self, people: dict[int, Sighting], now: float) -> bool:
+        """Take numbers back and hand them out. True if time alone could change the outcome."""
+        self._watch(people, now)
+        # A number rests until the next review, so that its holder is seen to leave.
+        resting = [number for number in range(len(self.holders)) if self._has_left(number, people)]
+        for number in resting:
+            self.holders[number] = None
+        waiting = [
+            index
+            for index, person in people.items()
+            if index not in self.holders and person.is_seen and self._area.holds(*person.place)
+        ]
+        for index in self._in_turn(waiting, people):
+            free = [
+                number
+                for number, holder in enumerate(self.holders)
+                if holder is None and number not in resting
+            ]
+            self._offer(index, free, people, now)
+        for number, holder in enumerate(self.holders):
+            if holder is not None:
+                self._last[number] = people[holder]
+        return self._stage.area is not None or any(index not in self.holders for index in people)
+
+    def swap(self, one: int, other: int) -> None:
+        self.holders[one], self.holders[other] = self.holders[other], self.holders[one]
+        exchange = {one: other, other: one}
+        self._last = {exchange.get(number, number): last for number, last in self._last.items()}
+
+    def _watch(self, people: dict[int, Sighting], now: float) -> None:
+        """Note who stands where. Those in the first frame count as having stood there."""
+        for index, person in people.items():
+            stand = self._stands.get(index)
+            is_new = stand is None or person.came_at == now
+            if stand is None or is_new or math.dist(stand.place, person.place) > _STANDING_RADIUS:
+                self._stands[index] = _Stand(person.place, -math.inf if self._is_opening else now)
+        self._is_opening = False
+
+    def _has_left(self, number: int, people: dict[int, Sighting]) -> bool:
+        holder = self.holders[number]
+        if holder is None:
+            return False
+        person = people.get(holder)
+        if person is None or person.came_at != self._last[number].came_at:
+            return True
+        return not self._area.holds(*person.place, margin=_EDGE)
+
+    def _in_turn(self, waiting: list[int], people: dict[int, Sighting]) -> list[int]:
+        most = max((people[index].markers for index in waiting), default=0.0)
+
+        def turn(index: int) -> tuple[bool, float, float]:
+            person = people[index]
+            came_at = person.came_at if self._stage.follow == "first" else 0.0
+            return 2 * person.markers < most, came_at, self._off_centre(person)
+
+        return sorted(waiting, key=turn)
+
+    def _offer(self, index: int, free: list[int], people: dict[int, Sighting], now: float) -> None:
+        person = people[index]
+        stands = now - self._stands[index].since >= _STANDING_SECONDS
+        for number in free:
+            if number in self._homes and self._homes[number].holds(*person.place):
+                if stands:
+                    self.holders[number] = index
+                return
+        if homeless := [number for number in free if number not in self._homes]:
+            self.holders[min(homeless, key=lambda number: self._away(number, person))] = index
+            return
+        rivals = {
+            number: people[holder]
+            for number, holder in enumerate(self.holders)
+            if holder is not None and number not in self._homes
+        }
+        unseen = [number for number, rival in rivals.items() if not rival.is_seen]
+        if unseen and person.came_at == now:  # most likely the same person, in the next recording
+            self.holders[unseen[0]] = index
+        elif rivals and stands and self._stage.follow == "nearest":
+            number = max(rivals, key=lambda number: self._off_centre(rivals[number]))
+            if self._off_centre(person) + _CLEARLY_NEARER < self._off_centre(rivals[number]):
+                self.holders[number] = None
+
+    def _away(self, number: int, person: Sighting) -> float:
+        """Least for the number that was last seen where this person is."""
+        last = self._last.get(number)
+        return min(math.dist(last.place, person.place), _SAME_PLACE) if last else _SAME_PLACE
+
+    def _off_centre(self, person: Sighting) -> float:
+        return math.dist(person.place, self._area.centre)
