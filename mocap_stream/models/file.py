@@ -5,7 +5,8 @@ import zlib
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from tokenize import TokenError
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -13,14 +14,29 @@ from numpy.typing import NDArray
 
 from mocap_stream.errors import ModelError
 from mocap_stream.frames import NO_MARKERS, Clip
-from mocap_stream.models.model import Example, Model
-from mocap_stream.models.poses import NONE, Pose
+from mocap_stream.models.model import MAX_POSES, Example, Model
+from mocap_stream.models.poses import NONE, Pose, check_poses
 from mocap_stream.saving import replacing
 
 FORMAT = "mocap-stream model"
 VERSION = 1
 MAX_MODEL_BYTES = 4 * 2**30
 _LEARNED = "learned."
+# What zipfile, NumPy and msgspec raise for bytes that are not as they were written.
+_DAMAGE = (
+    ValueError,
+    TypeError,
+    LookupError,
+    ArithmeticError,
+    EOFError,
+    MemoryError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 class _Header(msgspec.Struct):
@@ -33,7 +49,7 @@ class _ExampleEntry(msgspec.Struct):
     start: float
     end: float
     origin: str
-    frames: int
+    frames: Annotated[int, msgspec.Meta(ge=0)]
 
 
 class _Manifest(_Header):
@@ -48,7 +64,9 @@ class _Manifest(_Header):
 def save_model(model: Model, path: str | PathLike[str]) -> None:
     """Write the model. If this fails midway, a file already at `path` stays as it was."""
     entries = [
-        _ExampleEntry(each.label, each.start, each.end, each.origin, len(each.clip))
+        _ExampleEntry(
+            each.label, float(each.start), float(each.end), _text(each.origin), len(each.clip)
+        )
         for each in model.examples
     ]
     manifest = _Manifest(
@@ -56,7 +74,7 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         VERSION,
         model.method,
         model.revision,
-        dict(model.options),
+        {name: float(value) for name, value in model.options.items()},
         model.poses,
         model.retired,
         entries,
@@ -66,41 +84,61 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         **_pack([example.clip for example in model.examples]),
         **{_LEARNED + name: array for name, array in model.learned.items()},
     }
+    if sum(array.nbytes for array in arrays.values()) > MAX_MODEL_BYTES * 0.99:
+        raise ModelError(f"a model is at most {MAX_MODEL_BYTES >> 30} GiB: use shorter examples")
     with replacing(Path(path)) as file:
         np.savez(file, **arrays)
 
 
 def load_model(path: str | PathLike[str]) -> Model:
-    try:
-        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            assert arrays.zip
-            if sum(entry.file_size for entry in arrays.zip.infolist()) > MAX_MODEL_BYTES:
-                raise ModelError(f"{path} is over the limit of {MAX_MODEL_BYTES >> 30} GiB")
-            return _read(arrays, path)
-    except FileNotFoundError:
-        raise ModelError(f"{path} does not exist: make it with `mocap-stream train`") from None
-    except (
-        ValueError,
-        LookupError,
-        EOFError,
-        MemoryError,
-        RuntimeError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
-        raise ModelError(
-            f"{path} is damaged, or is not a model ({error}): restore a copy, or train it again"
-        ) from None
+    """Read a model. A damaged file is refused whole."""
+    if not Path(path).exists():
+        raise ModelError(f"{path} does not exist: make it with `mocap-stream train`")
+    with Path(path).open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                return _read(_Arrays(archive, path), path)
+        except _DAMAGE as error:
+            cause = " ".join(str(error).split())[:120]
+            raise ModelError(
+                f"{path} is damaged, or is not a model ({cause}): restore a copy, or train it again"
+            ) from None
 
 
-def _read(arrays: np.lib.npyio.NpzFile, path: object) -> Model:
-    text = arrays["manifest"].tobytes()
+class _Arrays:
+    """The archive's arrays, each checked against its checksum."""
+
+    def __init__(self, archive: zipfile.ZipFile, path: object) -> None:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_MODEL_BYTES:
+            raise ModelError(f"{path} is over the limit of {MAX_MODEL_BYTES >> 30} GiB")
+        self._archive = archive
+        self.names = [name.removesuffix(".npy") for name in archive.namelist()]
+
+    def read(self, name: str) -> NDArray[Any]:
+        with self._archive.open(f"{name}.npy") as entry:
+            array: NDArray[Any] = np.lib.format.read_array(entry, allow_pickle=False)
+            if entry.read(1):  # the checksum is only compared at an entry's end
+                raise ValueError(f"its {name} are longer than it says")
+        return array
+
+    def vector(self, name: str, dtype: type[np.generic]) -> NDArray[Any]:
+        array = self.read(name)
+        if array.dtype != dtype or array.ndim != 1:
+            raise ValueError(f"its {name} are of the wrong type")
+        return array
+
+
+def _read(arrays: _Arrays, path: object) -> Model:
+    text = arrays.read("manifest").tobytes()
     header = msgspec.json.decode(text, type=_Header)
     if header.format != FORMAT:
         raise ValueError(f"it is a {header.format}")
     if header.version > VERSION:
         raise ModelError(f"{path} was saved by a newer mocap-stream: upgrade to open it")
     manifest = msgspec.json.decode(text, type=_Manifest)
+    check_poses(manifest.poses, manifest.retired)
+    if len(manifest.poses) > MAX_POSES:
+        raise ModelError(f"{path} is over the limit of {MAX_POSES} poses")
     labels = {pose.label for pose in (NONE, *manifest.poses)}
     if any(entry.label not in labels for entry in manifest.examples):
         raise ValueError("an example belongs to no pose")
@@ -115,12 +153,17 @@ def _read(arrays: np.lib.npyio.NpzFile, path: object) -> Model:
         retired=manifest.retired,
         options=manifest.options,
         learned={
-            name.removeprefix(_LEARNED): arrays[name]
-            for name in arrays.files
+            name.removeprefix(_LEARNED): arrays.read(name)
+            for name in arrays.names
             if name.startswith(_LEARNED)
         },
         revision=manifest.revision,
     )
+
+
+def _text(origin: str) -> str:
+    """File names can hold bytes that are no text, which JSON cannot."""
+    return origin.encode(errors="replace").decode()
 
 
 def _pack(clips: list[Clip]) -> dict[str, NDArray[Any]]:
@@ -134,13 +177,21 @@ def _pack(clips: list[Clip]) -> dict[str, NDArray[Any]]:
     }
 
 
-def _unpack(arrays: np.lib.npyio.NpzFile, lengths: list[int]) -> list[Clip]:
-    times, points, mask_bytes = arrays["times"], arrays["points"], arrays["masks"].tobytes()
-    offsets = np.concatenate([[0], np.cumsum(arrays["counts"])])
-    if points.shape != (offsets[-1], 3) or len(times) != sum(lengths):
+def _unpack(arrays: _Arrays, lengths: list[int]) -> list[Clip]:
+    times, points = arrays.vector("times", np.float64), arrays.read("points")
+    offsets = _offsets(arrays.vector("counts", np.int64))
+    mask_offsets = _offsets(arrays.vector("mask_sizes", np.int64))
+    mask_bytes = arrays.vector("masks", np.uint8).tobytes()
+    is_whole = (
+        len(times) == len(offsets) - 1 == sum(lengths)
+        and (points.dtype, points.shape) == (np.float32, (offsets[-1], 3))
+        and len(mask_offsets) - 1 in (0, len(times))
+        and mask_offsets[-1] == len(mask_bytes)
+    )
+    if not is_whole or not (np.isfinite(times).all() and np.isfinite(points).all()):
         raise ValueError("its examples are incomplete")
-    mask_ends = np.cumsum(arrays["mask_sizes"]).tolist()
-    masks = tuple(mask_bytes[start:end] for start, end in pairwise([0, *mask_ends]))
+    points = np.ascontiguousarray(points)
+    masks = tuple(mask_bytes[start:end] for start, end in pairwise(mask_offsets.tolist()))
     return [
         Clip(
             times[first:last],
@@ -150,3 +201,9 @@ def _unpack(arrays: np.lib.npyio.NpzFile, lengths: list[int]) -> list[Clip]:
         )
         for first, last in pairwise(np.cumsum([0, *lengths]).tolist())
     ]
+
+
+def _offsets(sizes: NDArray[np.int64]) -> NDArray[np.int64]:
+    if ((sizes < 0) | (sizes > MAX_MODEL_BYTES)).any():
+        raise ValueError("a frame has an impossible size")
+    return np.concatenate([[0], np.cumsum(sizes)])

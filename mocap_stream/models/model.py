@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from mocap_stream.errors import ModelError
 from mocap_stream.frames import Clip, Frame
@@ -68,3 +69,22 @@ class Model:
         for example in self.examples:
             groups[example.label].append(example)
         return list(groups.values())
+
+    def learned_array(
+        self, name: str, dtype: DTypeLike, shape: tuple[int | None, ...]
+    ) -> NDArray[Any]:
+        """A learned array, checked before a kernel trusts it. None allows any length."""
+        array = self.learned.get(name)
+        if (
+            array is None
+            or array.dtype != dtype
+            or array.ndim != len(shape)
+            or any(want not in (None, size) for want, size in zip(shape, array.shape, strict=True))
+        ):
+            raise damaged(f"its {name} do not fit its poses")
+        return np.ascontiguousarray(array)
+
+
+def damaged(cause: str) -> ModelError:
+    remedy = "learn it again with `mocap-stream train --update -o MODEL`"
+    return ModelError(f"the model is damaged ({cause}): {remedy}")

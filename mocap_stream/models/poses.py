@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -10,6 +10,7 @@ from anyascii import anyascii
 from mocap_stream.errors import ModelError
 
 MAX_LABEL_LENGTH = 100
+LEAST_SENSITIVITY, MOST_SENSITIVITY = 0.25, 4.0
 
 
 class Pose(NamedTuple):
@@ -46,3 +47,15 @@ def new_pose(label: str, index: int, taken_slugs: Collection[str]) -> Pose:
     while slug in taken_slugs or slug == NONE.slug:
         slug = f"{slug}-{index}"
     return Pose(label, slug, index)
+
+
+def check_poses(poses: Sequence[Pose], retired: Sequence[Pose]) -> None:
+    """Raise ValueError unless these could have been taught: they end up in OSC messages."""
+    for pose in (*poses, *retired):
+        if not re.fullmatch(r"[a-z0-9_][a-z0-9_-]*", pose.slug) or not 0 < pose.index < 2**31:
+            raise ValueError(f"{pose.label!r} has an impossible slug or index")
+        if not LEAST_SENSITIVITY <= pose.sensitivity <= MOST_SENSITIVITY:
+            raise ValueError(f"{pose.label!r} has an impossible sensitivity")
+    names = [(label_key(pose.label), pose.slug, pose.index) for pose in (NONE, *poses)]
+    if any(len(set(column)) < len(names) for column in zip(*names, strict=True)):
+        raise ValueError("two poses share a label, slug or index")

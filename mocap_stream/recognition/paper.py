@@ -20,13 +20,14 @@ MAX_RESOLUTION = 12
 
 
 def learn(model: Model) -> Model:
-    resolution = int(model.options.get("resolution", DEFAULT_RESOLUTION))
-    if not 1 <= resolution <= MAX_RESOLUTION:
-        raise ModelError(f"the resolution must be from 1 to {MAX_RESOLUTION}")
+    resolution = _resolution(model)
     classes = [
         [frame.markers for example in examples for frame in example.hold() if len(frame.markers)]
         for examples in model.examples_by_pose()[1:]
     ]
+    for pose, shapes in zip(model.poses, classes, strict=True):
+        if not shapes:
+            raise ModelError(f"no marker is seen in {pose.label!r}: check its examples")
     # R_max is kept once set, so that a pose added later re-bins nothing.
     r_max = model.options.get("r_max") or max(
         (_largest_radius(markers) for shapes in classes for markers in shapes), default=0.0
@@ -39,14 +40,16 @@ def learn(model: Model) -> Model:
 
 
 def advice(model: Model) -> list[str]:
-    means, thresholds = model.learned["bounds"]
-    return [
-        f"{pose.label} and {model.poses[other].label} are too alike to tell apart"
-        for row, pose in enumerate(model.poses)
-        for other in range(row)
-        if not rejection_stage(means[row], means, thresholds, other)
-        and not rejection_stage(means[other], means, thresholds, row)
-    ]
+    """Names each two poses of which neither rejects the other's mean."""
+    means, thresholds = _bounds(model)
+    sentences = []
+    for row, pose in enumerate(model.poses):
+        within = np.abs(means[:row] - means[row]) <= np.minimum(thresholds[:row], thresholds[row])
+        sentences += [
+            f"{model.poses[other].label} and {pose.label} are too alike to tell apart"
+            for other in np.flatnonzero(within.all(axis=1))
+        ]
+    return sentences
 
 
 def features(shapes: Iterable[Markers], r_max: float, resolution: int) -> Floats:
@@ -62,8 +65,8 @@ def features(shapes: Iterable[Markers], r_max: float, resolution: int) -> Floats
 class Recogniser:
     def __init__(self, model: Model, rules: Sequence[Rules]) -> None:
         self._poses = (NONE, *(each.pose for each in rules))
-        self._bounds = model.learned["bounds"]
-        self._r_max = float(model.options["r_max"])
+        self._bounds = _bounds(model)
+        self._r_max = float(model.options.get("r_max", 0.0))
         self._work = np.zeros((2, self._bounds.shape[2] + 1))
         self.recognise(Frame(0, 0.0, NO_MARKERS))
 
@@ -84,6 +87,19 @@ class Recogniser:
 
     def reset(self) -> None:
         pass
+
+
+def _resolution(model: Model) -> int:
+    resolution = model.options.get("resolution", DEFAULT_RESOLUTION)
+    if resolution not in range(1, MAX_RESOLUTION + 1):
+        raise ModelError(f"the resolution must be a whole number from 1 to {MAX_RESOLUTION}")
+    return int(resolution)
+
+
+def _bounds(model: Model) -> Floats:
+    """Each class's means, then its thresholds."""
+    shape = (2, len(model.poses), 2 ** _resolution(model) - 1)
+    return model.learned_array("bounds", np.float64, shape)
 
 
 @exact_kernel

@@ -5,26 +5,33 @@ from dataclasses import replace
 
 from mocap_stream.errors import ModelError
 from mocap_stream.models.model import MAX_POSES, Example, Model
-from mocap_stream.models.poses import NONE, Pose, clean_label, label_key, new_pose
+from mocap_stream.models.poses import (
+    LEAST_SENSITIVITY,
+    MOST_SENSITIVITY,
+    NONE,
+    Pose,
+    clean_label,
+    label_key,
+    new_pose,
+)
 from mocap_stream.recognition.methods import learn
 
 
 def teach(model: Model, examples: Iterable[Example]) -> Model:
     """Add examples, of new poses or of known ones. Start from `Model()` for a new model."""
     poses = {label_key(pose.label): pose for pose in (NONE, *model.poses)}
-    retired = {label_key(pose.label): pose for pose in model.retired}
     slugs = {pose.slug for pose in (*model.poses, *model.retired)}
-    last_index = max(pose.index for pose in (NONE, *model.poses, *model.retired))
+    old_slugs = _free_slugs(model)
+    index = max(pose.index for pose in (NONE, *model.poses, *model.retired))
     taught = list(model.examples)
     for example in examples:
         model = _for_kind_of(example, model, is_first=not taught)
         key = label_key(example.label)
         if key not in poses:
-            poses[key] = pose = new_pose(example.label, last_index + 1, slugs)
-            if key in retired:  # taught afresh, it answers at its old address
-                poses[key] = pose._replace(slug=retired[key].slug)
-            slugs.add(pose.slug)
-            last_index += 1
+            index += 1
+            pose = new_pose(example.label, index, slugs)
+            poses[key] = pose._replace(slug=old_slugs.get(key, pose.slug))
+            slugs.add(poses[key].slug)
         taught.append(replace(example, label=poses[key].label))
     if len(poses) - 1 > MAX_POSES:
         raise ModelError(f"a model holds at most {MAX_POSES} poses: split them between models")
@@ -55,9 +62,9 @@ def rename(model: Model, name: str, label: str) -> Model:
 
 
 def set_sensitivity(model: Model, name: str, sensitivity: float) -> Model:
-    if not 0.25 <= sensitivity <= 4:
-        raise ModelError("sensitivity must be from 0.25 to 4")
-    return _with_pose(model, model.pose(name)._replace(sensitivity=sensitivity))
+    if not LEAST_SENSITIVITY <= sensitivity <= MOST_SENSITIVITY:
+        raise ModelError(f"sensitivity must be from {LEAST_SENSITIVITY} to {MOST_SENSITIVITY:g}")
+    return _with_pose(model, model.pose(name)._replace(sensitivity=float(sensitivity)))
 
 
 def restore(model: Model, earlier: Model) -> Model:
@@ -65,6 +72,13 @@ def restore(model: Model, earlier: Model) -> Model:
     kept = {pose.index for pose in earlier.poses}
     gone = tuple(pose for pose in (*model.retired, *model.poses) if pose.index not in kept)
     return replace(earlier, retired=gone)
+
+
+def _free_slugs(model: Model) -> dict[str, str]:
+    """By label: a forgotten pose that is taught afresh answers at its old address."""
+    in_use = {pose.slug for pose in model.poses}
+    last_labels = {pose.slug: label_key(pose.label) for pose in model.retired}
+    return {label: slug for slug, label in last_labels.items() if slug not in in_use}
 
 
 def _with_pose(model: Model, changed: Pose) -> Model:

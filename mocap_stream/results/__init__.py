@@ -1,0 +1,1 @@
+"""What the pipeline made of a recording: tables, evaluations and reports."""
