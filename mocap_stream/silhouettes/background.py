@@ -1,0 +1,89 @@
+"""Separating a person from the room in front of a fixed camera."""
+
+import numpy as np
+
+from mocap_stream.silhouettes.masks import keep_largest
+from mocap_stream.silhouettes.opencv import Image, cv2
+
+_LONGEST_SIDE = 512
+CONTRAST = 16.0
+"""The least difference in a colour, of 255, that is more than noise."""
+_DEEPEST_SHADOW = 0.7
+_SMALLEST_BODY = 0.004
+"""As a share of the picture."""
+_DRIFT = 0.03
+_UPKEEP_FRAMES = 5
+_GHOST_EDGES = 1.6
+_DOT, DISC, MARGIN = (cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (n, n)) for n in (3, 5, 15))
+
+
+def working_size(picture: Image) -> Image:
+    """Halved until it is quick to work on. Averaging also removes most of a camera's noise."""
+    while max(picture.shape[:2]) > _LONGEST_SIDE:
+        height, width = (max(1, side // 2) for side in picture.shape[:2])
+        picture = cv2.resize(picture, (width, height))
+    return picture
+
+
+class Background:
+    """The empty room. It follows the light, but never where someone stands, however still."""
+
+    def __init__(self, room: Image) -> None:
+        self._room = room.astype(np.float32)
+        self._frames = 0
+
+    def separate(self, picture: Image) -> Image:
+        """The largest person in a picture of the room's size, 255 on 0."""
+        picture = exposed_like(picture, self._room)
+        room = cv2.convertScaleAbs(self._room)
+        difference = strongest(cv2.absdiff(picture, room))
+        contrast = max(CONTRAST, 4 * float(np.median(difference[::8, ::8])))
+        changed = tidy(cv2.compare(difference, contrast, cv2.CMP_GT))
+        self._frames += 1
+        if self._frames % _UPKEEP_FRAMES == 0:
+            self._keep_up(picture, room, changed)
+        body = keep_largest(_without_shadows(changed, picture, room, contrast))
+        return body if cv2.countNonZero(body) >= _SMALLEST_BODY * body.size else np.zeros_like(body)
+
+    def _keep_up(self, picture: Image, room: Image, changed: Image) -> None:
+        cv2.accumulateWeighted(picture, self._room, _DRIFT, ~cv2.dilate(changed, MARGIN))
+        # What was there at the start and has gone leaves a ghost: its outline is an edge in the
+        # remembered room, but not in the picture. A person's outline is the other way round.
+        outlines, _ = cv2.findContours(changed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        then, now = edges(room), edges(picture)
+        for outline in outlines:
+            x, y = outline[:, 0].T
+            if len(x) > 30 and np.median(then[y, x]) > _GHOST_EDGES * np.median(now[y, x]) + 4:
+                ghost = cv2.drawContours(np.zeros_like(changed), [outline], 0, (255,), cv2.FILLED)
+                cv2.accumulateWeighted(picture, self._room, 1.0, cv2.dilate(ghost, DISC))
+
+
+def exposed_like(picture: Image, room: Image) -> Image:
+    """Undoes a webcam's automatic exposure and white balance."""
+    ratios = (room[::12, ::12] + 4.0) / (picture[::12, ::12] + 4.0)
+    gains = np.median(ratios.reshape(-1, 3), axis=0)
+    return cv2.transform(picture, np.diag(gains))
+
+
+def _without_shadows(changed: Image, picture: Image, room: Image, contrast: float) -> Image:
+    """A shadow is the room's own colour, a little darker."""
+    light, usual = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (picture, room))
+    shade = cv2.max(cv2.divide(light, usual, scale=255), round(255 * _DEEPEST_SHADOW))
+    shaded = cv2.multiply(room, cv2.merge([shade] * 3), scale=1 / 255)
+    lit = cv2.compare(strongest(cv2.absdiff(picture, shaded)), contrast / 2, cv2.CMP_GT)
+    solid = tidy(changed & lit)
+    # Grey clothes before a white wall pass for a shadow too, but no shadow outweighs its owner.
+    return solid if 2 * cv2.countNonZero(solid) > cv2.countNonZero(changed) else changed
+
+
+def tidy(mask: Image) -> Image:
+    return cv2.morphologyEx(cv2.morphologyEx(mask, cv2.MORPH_OPEN, _DOT), cv2.MORPH_CLOSE, DISC)
+
+
+def edges(picture: Image) -> Image:
+    return strongest(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, DISC))
+
+
+def strongest(colours: Image) -> Image:
+    blue, green, red = cv2.split(colours)
+    return cv2.max(cv2.max(blue, green), red)
