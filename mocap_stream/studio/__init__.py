@@ -1,0 +1,1 @@
+"""The studio: a page to watch, teach and label in, served from a process of its own."""

@@ -1,0 +1,149 @@
+"""The learner's process: it collects a demonstration, edits the model and saves it."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from mocap_stream.errors import MocapError, ModelError
+from mocap_stream.frames import Frame
+from mocap_stream.models.model import Model
+from mocap_stream.processes import Channel, finishing
+from mocap_stream.recognition.methods import method_of
+from mocap_stream.settings import Settings
+from mocap_stream.teaching import edits
+from mocap_stream.teaching.examples import demonstrated
+from mocap_stream.teaching.live.keeper import Keeper
+from mocap_stream.teaching.live.messages import Answer, Begin, Learned, Notes, Request
+from mocap_stream.teaching.live.portraits import portraits
+
+_RETRY_SECONDS = 2.0
+
+
+async def main(channel: Channel, path: Path, settings: Settings) -> None:
+    try:
+        keeper = Keeper(path, settings)
+    except (MocapError, OSError) as error:
+        channel.send(Answer(str(error)))
+        await channel.receive()  # stay until the service has read it
+    else:
+        await Learner(channel, keeper).run()
+
+
+class Learner:
+    def __init__(self, channel: Channel, keeper: Keeper) -> None:
+        self._channel, self._keeper = channel, keeper
+        self._frames: list[Frame] = []
+        self._advice: tuple[str, ...] = ()
+
+    async def run(self) -> None:
+        _warm_up(self._keeper.model)
+        self._send_model()
+        self._advise()
+        self._channel.send(Answer())
+        retrying = asyncio.create_task(self._retry_saving())
+        try:
+            while True:
+                match await self._channel.receive():
+                    case Frame() as frame:
+                        self._frames.append(frame)
+                    case Begin():
+                        self._frames = []
+                    case Request("close"):
+                        self._channel.send(Answer(self._save_somewhere()))
+                    case Request() as request:
+                        await self._answer(request)
+        finally:
+            retrying.cancel()
+
+    async def _answer(self, request: Request) -> None:
+        with finishing:
+            before = self._keeper.model
+            try:
+                self._edit(request)
+            except (MocapError, OSError) as error:
+                if self._keeper.model is not before:  # the file had changed under us
+                    self._send_model()
+                    self._send_notes()
+                self._channel.send(Answer(str(error)))
+                return
+            self._send_model()
+            await self._channel.flush()  # the pose is live while the disk works
+            self._keeper.save()
+        self._send_notes()
+        unsaved = self._keeper.unsaved
+        self._channel.send(
+            Answer(unsaved and f"{unsaved}. The change is live, and saving is tried again")
+        )
+        await self._channel.flush()
+        self._advise()
+
+    def _edit(self, request: Request) -> None:
+        edit = self._keeper.edit
+        match request.action, request.arguments:
+            case "teach", (str(label),):
+                frames, self._frames = self._frames, []
+                origin = f"the demonstration of {datetime.now():%Y-%m-%d %H:%M}"
+                examples = demonstrated(frames, label, origin)
+                edit(f"teaching {label}", lambda model: edits.teach(model, examples))
+            case "forget", (str(name),):
+                edit(f"forgetting {name}", lambda model: edits.forget(model, name))
+            case "rename", (str(name), str(label)):
+                edit(f"renaming to {label}", lambda model: edits.rename(model, name, label))
+            case "sensitivity", (str(name), float(value)):
+                edit(
+                    f"the sensitivity of {name}",
+                    lambda model: edits.set_sensitivity(model, name, value),
+                )
+            case "undo", ():
+                self._keeper.undo()
+            case _:
+                raise ModelError(f"the learner cannot do {request}")
+
+    async def _retry_saving(self) -> None:
+        while True:
+            await asyncio.sleep(_RETRY_SECONDS)
+            if self._keeper.unsaved and not finishing.locked():
+                with finishing:
+                    self._keeper.save()
+                self._send_notes()
+
+    def _save_somewhere(self) -> str | None:
+        """What went wrong, if the model is not in its own file."""
+        if self._keeper.unsaved:
+            self._keeper.save()
+        if not self._keeper.unsaved:
+            return None
+        try:
+            return f"{self._keeper.unsaved}. The model is in {self._keeper.rescue()} instead"
+        except OSError as error:
+            return f"{self._keeper.unsaved}. Nor could a copy be saved: {error}"
+
+    def _send_model(self) -> None:
+        self._channel.send(Learned(replace(self._keeper.model, examples=())))
+
+    def _advise(self) -> None:
+        model = self._keeper.model
+        self._advice = tuple(method_of(model).advice(model))
+        self._send_notes()
+
+    def _send_notes(self) -> None:
+        keeper = self._keeper
+        notes = Notes(portraits(keeper.model), self._advice, keeper.undoes, keeper.unsaved)
+        self._channel.send(notes)
+
+
+def _warm_up(model: Model) -> None:
+    """Teach a throwaway model, so that the first real lesson finds its kernels loaded."""
+    if model.method == "silhouette" and model.examples:
+        frames = list(model.examples[0].clip)
+    else:
+        body = np.random.default_rng(0).uniform([-0.3, -0.2, 0], [0.3, 0.2, 1.7], (39, 3))
+        crouch = np.interp(np.arange(120), [20, 40, 80, 100], [1, 0.6, 0.6, 1])
+        shapes = np.array([body * [1, 1, depth] for depth in crouch], np.float32)
+        frames = [Frame(number, number / 40, shape) for number, shape in enumerate(shapes)]
+    with suppress(MocapError):
+        edits.teach(Model(model.method), demonstrated(frames, "warm-up"))
