@@ -85,6 +85,10 @@ class Teacher:
         finally:
             await self._dismiss_learner()
 
+    @property
+    def is_ready(self) -> bool:
+        return self._channel is not None
+
     def start(self, label: str, performer: int = 1) -> None:
         label = clean_label(label)
         if self.demonstration:
