@@ -1,0 +1,1 @@
+"""A module per file format. Readers give `Tracks`, in the file's own units and axes."""

@@ -1,0 +1,46 @@
+"""TRC, from Motion Analysis and OpenSim. Unnamed markers follow the named ones, in ragged rows."""
+
+import re
+
+import numpy as np
+
+from mocap_stream.errors import RecordingError
+from mocap_stream.recordings.formats.columns import read_rows, triples
+from mocap_stream.recordings.formats.table import Numbers, Table, count, number
+from mocap_stream.recordings.model_points import physical
+from mocap_stream.recordings.tracks import Tracks
+
+SIGNATURE = re.compile(r"^\W*PathFileType\b", re.IGNORECASE | re.MULTILINE)
+OUR_REMARK = "(mocap-stream {}-up)"
+
+
+def read(table: Table) -> Tracks:
+    title = " ".join(table.find(SIGNATURE))
+    keys, values = ([cell for cell in table.row() if cell] for _ in range(2))
+    facts = dict(zip(map(str.lower, keys), values, strict=False))
+    header = table.header()
+    if "datarate" not in facts or not header or not header[0][0].lower().startswith("frame"):
+        raise RecordingError("its TRC header lacks the DataRate or Frame# row: export it again")
+    # Writers differ in the number of empty cells that they put after each name.
+    names = [name for name in header[0][2:] if name]
+    computed = triples(2 + 3 * each for each in set(range(len(names))) - set(physical(names)))
+
+    def without_computed(block: Numbers) -> Numbers:
+        block[:, [column for column in computed if column < block.shape[1]]] = np.nan
+        return block
+
+    blocks = map(without_computed, table.numbers())
+    packed, rate, times = read_rows(
+        table, blocks, names, number(facts["datarate"]), ("frame", "time")
+    )
+    up = next((axis for axis in "yz" if OUR_REMARK.format(axis.upper()) in title), None)
+    return Tracks(
+        format="TRC",
+        packed=packed,
+        rate=rate,
+        times=times,
+        promised=count(facts.get("numframes", "")),
+        units=facts.get("units"),
+        up=up,
+        floor=0.0 if up else None,
+    )
