@@ -53,11 +53,12 @@ class Pipeline:
         self.model = up_to_date(model)
         self.rules = repertoire(self.model, settings)
         self.performers = [
-            Performer(self._recogniser(), Holds(number + 1))
+            Performer(method_of(model).Recogniser(self.model, self.rules), Holds(number + 1))
             for number in range(settings.performers)
         ]
         self.muted, self.scene = settings.mute, self._known_scene(settings.scene)
-        self._live = self._live_rules()
+        self.live = self._live_rules()
+        """The rules of the poses that may be cued now, by index."""
         self._tracker, self._clock = Tracker(settings), FrameClock()
         self._time = self._next_match = 0.0
 
@@ -99,12 +100,12 @@ class Pipeline:
                 continue
             is_seen = len(body.frame.markers) or body.frame.mask is not None
             recogniser = performer.recogniser if is_seen else None
-            events += performer.holds.update(time, now, pose, score, recogniser, self._live)
+            events += performer.holds.update(time, now, pose, score, recogniser, self.live)
             if match_is_due and recogniser:
                 performer.matches = recogniser.matches()
                 holding = performer.holds.held is not NONE
                 attempt = performer.attempts.update(performer.matches, holding=holding)
-                if attempt and attempt[0].index in self._live:
+                if attempt and attempt[0].index in self.live:
                     count = performer.holds.counts.get(attempt[0].index, 0)
                     events.append(
                         Event(time, number, "attempt", attempt[0], count, best=attempt[1])
@@ -131,10 +132,17 @@ class Pipeline:
     def set_model(self, model: Model) -> list[Event]:
         """Go on with another model. Counts and held poses carry over by index."""
         model = up_to_date(model)
-        self.model, self.rules = model, repertoire(model, self.settings)
-        for performer in self.performers:
-            performer.recogniser, performer.matches = self._recogniser(), {}
+        rules = repertoire(model, self.settings)
+        recognisers = [method_of(model).Recogniser(model, rules) for _ in self.performers]
+        self.model, self.rules = model, rules
+        for performer, recogniser in zip(self.performers, recognisers, strict=True):
+            performer.recogniser, performer.matches = recogniser, {}
             performer.attempts.cancel()
+        return self._update_live()
+
+    def set_settings(self, settings: Settings) -> list[Event]:
+        """Go on with other hold, release and cooldown times."""
+        self.rules, self.settings = repertoire(self.model, settings), settings
         return self._update_live()
 
     def reset_counts(self) -> None:
@@ -151,9 +159,6 @@ class Pipeline:
         one, other = self.performers[first - 1], self.performers[second - 1]
         one.recogniser, other.recogniser = other.recogniser, one.recogniser
         return self._release(one, "lost") + self._release(other, "lost")
-
-    def _recogniser(self) -> Recogniser:
-        return method_of(self.model).Recogniser(self.model, self.rules)
 
     def _known_scene(self, scene: str | None) -> str | None:
         if scene is not None and scene not in self.settings.scenes:
@@ -173,8 +178,8 @@ class Pipeline:
         }
 
     def _update_live(self) -> list[Event]:
-        self._live = self._live_rules()
-        silenced = [each for each in self.performers if each.holds.held.index not in self._live]
+        self.live = self._live_rules()
+        silenced = [each for each in self.performers if each.holds.held.index not in self.live]
         return [event for each in silenced for event in self._release(each, "muted")]
 
     def _release(self, performer: Performer, reason: Reason) -> list[Event]:

@@ -15,7 +15,7 @@ from mocap_stream.settings import Settings
 from mocap_stream.teaching.holds import find_holds
 
 _APPROACH_SECONDS = 4.0
-_APPROACH_PERIOD = 0.04
+_APPROACH_PERIOD = 1 / 60
 _ROUNDING = 1e-6
 
 
@@ -57,7 +57,7 @@ def demonstrated(body: list[Frame], label: str, origin: str = "") -> list[Exampl
     if len(seen) < 2:
         raise ModelError(f"nobody is seen in {origin or 'the demonstration'}: check the capture")
     whole = [(seen[0].time, seen[-1].time)]
-    holds = whole if label_key(label) == NONE.label else find_holds(seen)
+    holds = whole if _is_none(label) else find_holds(seen)
     cutter = _Cutter(origin)
     cutter.waiting.extend(Span(start, end, label) for start, end in holds)
     for frame in seen:
@@ -69,6 +69,10 @@ def _checked(performer: int | None, settings: Settings) -> int:
     if performer is not None and not 1 <= performer <= settings.performers:
         raise ModelError(f"there is no performer {performer}: set --performers to at least that")
     return performer or 1
+
+
+def _is_none(label: str) -> bool:
+    return label_key(label) == NONE.label
 
 
 def _shows_body(frame: Frame) -> bool:
@@ -99,9 +103,12 @@ class _Cutter:
             self._close()
         if not self.waiting or not _shows_body(frame):
             return
-        if frame.time >= self.waiting[0].start - _ROUNDING:
+        span = self.waiting[0]
+        if frame.time >= span.start - _ROUNDING:
             self._hold.append(frame)
-        elif not self._approach or frame.time - self._approach[-1].time >= _APPROACH_PERIOD * 0.99:
+            if not _is_none(span.label):
+                return
+        if not self._approach or frame.time - self._approach[-1].time >= _APPROACH_PERIOD * 0.99:
             self._approach.append(frame)
 
     def finish(self) -> list[Example]:
@@ -112,13 +119,12 @@ class _Cutter:
     def _close(self) -> None:
         span, hold = self.waiting.popleft(), self._hold
         origin = f"{self._origin} at {span.start:.2f} s".strip()
-        is_none = label_key(span.label) == NONE.label
+        is_none = _is_none(span.label)
         if hold:
             clip = Clip.from_frames(hold if is_none else [*self._approach, *hold])
             self._examples.append(Example(span.label, clip, hold[0].time, span.end, origin))
         elif not is_none:
             raise ModelError(f"nobody is seen in {span.label!r}, {origin}: check the span's times")
         self._hold = []
-        self._approach.clear()
-        if is_none:
-            self._approach.extend(hold[-1:])  # the next approach starts from this rest
+        if not is_none:  # the way into the next pose may well begin in a rest
+            self._approach.clear()
