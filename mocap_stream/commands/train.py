@@ -1,3 +1,4 @@
+import functools
 import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -27,6 +28,9 @@ log = logging.getLogger(__name__)
 )
 @click.option("--resolution", type=int, metavar="J", help="The paper's 2^J bins.  [default: 4]")
 @click.option("--update", is_flag=True, help="Add to the model, keeping its slugs and indices.")
+@click.option(
+    "--forget", multiple=True, metavar="POSE", help="With --update: drop this pose first."
+)
 @click.option("--force", is_flag=True, help="Replace the model, and lose what it was taught.")
 @config_options
 @space_options
@@ -36,6 +40,7 @@ def train(
     method: Literal["robust", "paper"] | None,
     resolution: int | None,
     update: bool,
+    forget: tuple[str, ...],
     force: bool,
     config: "Config",
     space: dict[str, Any],
@@ -50,18 +55,21 @@ def train(
     from mocap_stream.models.file import load_model, save_model
     from mocap_stream.recognition.methods import method_of
     from mocap_stream.results.facts import describe_model, model_facts
-    from mocap_stream.teaching import training
+    from mocap_stream.teaching import edits, training
 
     if update and force:
         raise click.UsageError("--update keeps the model and --force discards it: choose one")
+    if forget and not update:
+        raise click.UsageError("--forget changes a model that exists: add --update")
     if not update:
         _check_free(output, force=force)
+    earlier = functools.reduce(edits.forget, forget, load_model(output)) if update else None
     # `take*` in a shell also lists the label files.
     takes = [_take(text) for text in recordings if not text.lower().endswith(".labels.csv")]
     with tqdm(takes, unit="take", disable=None, leave=False) as progress:
         model = training.train(
             progress,
-            model=load_model(output) if update else None,
+            model=earlier,
             method=method,
             resolution=resolution,
             settings=config,

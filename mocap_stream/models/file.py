@@ -59,6 +59,7 @@ class _Manifest(_Header):
     poses: tuple[Pose, ...]
     retired: tuple[Pose, ...]
     examples: list[_ExampleEntry]
+    learned: list[str]
 
 
 def save_model(model: Model, path: str | PathLike[str]) -> None:
@@ -78,6 +79,7 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
         model.poses,
         model.retired,
         entries,
+        list(model.learned),
     )
     arrays: dict[str, Any] = {
         "manifest": np.frombuffer(msgspec.json.encode(manifest), np.uint8),
@@ -87,7 +89,7 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
     if sum(array.nbytes for array in arrays.values()) > MAX_MODEL_BYTES * 0.99:
         raise ModelError(f"a model is at most {MAX_MODEL_BYTES >> 30} GiB: use shorter examples")
     with replacing(Path(path)) as file:
-        np.savez(file, **arrays)
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def load_model(path: str | PathLike[str]) -> Model:
@@ -112,7 +114,6 @@ class _Arrays:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_MODEL_BYTES:
             raise ModelError(f"{path} is over the limit of {MAX_MODEL_BYTES >> 30} GiB")
         self._archive = archive
-        self.names = [name.removesuffix(".npy") for name in archive.namelist()]
 
     def read(self, name: str) -> NDArray[Any]:
         with self._archive.open(f"{name}.npy") as entry:
@@ -152,11 +153,7 @@ def _read(arrays: _Arrays, path: object) -> Model:
         ),
         retired=manifest.retired,
         options=manifest.options,
-        learned={
-            name.removeprefix(_LEARNED): arrays.read(name)
-            for name in arrays.names
-            if name.startswith(_LEARNED)
-        },
+        learned={name: arrays.read(_LEARNED + name) for name in manifest.learned},
         revision=manifest.revision,
     )
 

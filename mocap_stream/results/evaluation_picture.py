@@ -1,5 +1,6 @@
 """An evaluation's confusion tables as a picture."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,9 @@ def draw_confusion(evaluation: Evaluation, path: Path) -> None:
             axes = figure.add_subplot(1, len(panels), column)
             axes.set(title=f"Performer {performer}: % of frames", xlabel="given", ylabel="true")
             _draw(axes, scores)
-        with replacing(path) as file:
+        with replacing(path) as file, warnings.catch_warnings():
+            if path.suffix.lower() == ".svg":
+                warnings.filterwarnings("ignore", "Glyph .* missing from font")
             figure.savefig(file, format=path.suffix[1:].lower())
 
 
