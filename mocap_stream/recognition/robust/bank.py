@@ -1,0 +1,92 @@
+"""Every path of a model, packed into the arrays that the kernels read and the file keeps."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mocap_stream.models.model import Model, damaged
+from mocap_stream.recognition.cascade import Floats
+from mocap_stream.recognition.robust.records import (
+    DETAILS,
+    MAX_POINTS,
+    PATH,
+    START,
+    Keyframes,
+    Records,
+)
+
+
+class Bank(NamedTuple):
+    keyframes: Keyframes
+    progress: NDArray[np.float32]
+    """At each keyframe: 0 at rest, 1 in the pose, more past it."""
+    paths: Records
+    starts: Records
+    """The classes of the cascade: each a stretch of a path."""
+    bounds: Floats
+    """The starts' means, then their thresholds."""
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        if not model.poses:
+            return cls.joined([])
+        keyframes = model.learned_array("keyframes", np.float32, (None, 4, None))
+        paths = model.learned_array("paths", PATH, (None,))
+        starts = model.learned_array("starts", START, (None,))
+        progress = model.learned_array("progress", np.float32, (len(keyframes),))
+        bounds = model.learned_array("bounds", np.float64, (2, len(starts), DETAILS))
+        for values, low, high in (
+            (paths["pose"], 0, len(model.poses)),
+            (paths["first"], 0, len(keyframes)),
+            (paths["last"], paths["first"] + 1, len(keyframes) - 1),
+            (paths["markers"], 1, min(keyframes.shape[2], MAX_POINTS)),
+            (starts["path"], 0, len(paths) - 1),
+        ):
+            if ((values < low) | (values > high)).any():
+                raise damaged("a path is out of range")
+        return cls(keyframes, progress, paths, starts, bounds)
+
+    @classmethod
+    def joined(cls, banks: Sequence[Self]) -> Self:
+        width = max((bank.keyframes.shape[2] for bank in banks), default=1)
+        keyframes = np.zeros((sum(len(bank.keyframes) for bank in banks), 4, width), np.float32)
+        paths, starts = [np.zeros(0, PATH)], [np.zeros(0, START)]
+        first = path_count = 0
+        for bank in banks:
+            count, _, markers = bank.keyframes.shape
+            keyframes[first : first + count, :, :markers] = bank.keyframes
+            paths.append(bank.paths.copy())
+            paths[-1]["first"] += first
+            paths[-1]["last"] += first
+            starts.append(bank.starts.copy())
+            starts[-1]["path"] += path_count
+            starts[-1]["place"] += first
+            first, path_count = first + count, path_count + len(bank.paths)
+        return cls(
+            keyframes,
+            np.concatenate([np.zeros(0, np.float32), *(bank.progress for bank in banks)]),
+            np.concatenate(paths, dtype=PATH),
+            np.concatenate(starts, dtype=START),
+            np.concatenate([np.zeros((2, 0, DETAILS)), *(bank.bounds for bank in banks)], axis=1),
+        )
+
+    def start_poses(self) -> NDArray[np.int32]:
+        poses: NDArray[np.int32] = self.paths["pose"][self.starts["path"]]
+        return poses
+
+    def with_starts(self, chosen: NDArray[np.bool_]) -> Self:
+        bounds = np.ascontiguousarray(self.bounds[:, chosen])
+        return self._replace(starts=self.starts[chosen], bounds=bounds)
+
+    def loosened(self, sensitivities: NDArray[np.float64]) -> Self:
+        """With each pose's limits scaled. The first sensitivity is that of `none`."""
+        paths, bounds = self.paths.copy(), self.bounds.copy()
+        paths["tolerance"] *= sensitivities[paths["pose"]]
+        paths["slack"] = np.minimum(paths["slack"] * sensitivities[paths["pose"]], 0.6)
+        bounds[1] *= np.sqrt(np.maximum(sensitivities, 1))[self.start_poses(), None]
+        return self._replace(paths=paths, bounds=bounds)
+
+    def mirrored(self) -> Self:
+        return self._replace(keyframes=self.keyframes * np.array([[1], [-1], [1], [1]], np.float32))
