@@ -1,6 +1,5 @@
-"""A recording's units, up axis and floor: as given, else as stated, else as the body makes plain."""
+"""Units, up axis and floor: as given, else as the file states, else as the body makes plain."""
 
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +19,8 @@ _SIZES = {"m": (0.25, 8.0), "cm": (80.0, 260.0), "mm": (400.0, 15_000.0)}
 _CONCEIVABLE = (0.008, 100.0)
 _ADULT_SPAN = 2.3
 _SPANS = (1.4, 3.0)
+_FEWEST_MARKERS = 6
+_FLAT = 0.25
 _SOLE = 0.03
 """How far above the floor the lowest marker on a foot usually is."""
 
@@ -143,6 +144,10 @@ def up_axis(body: Body, usual: str | None = None) -> str | None:
         # Moving over the floor leaves only the height unchanged.
         steady = [axis for axis in choices if body.wander[axis] < 0.2]
         choices = steady if len(steady) == 1 and body.touches[steady[0]] else choices
+        # This is weak evidence: too weak against custom, or from something flat or sparse.
+        is_body = body.markers >= _FEWEST_MARKERS and all(body.length[choices] > _FLAT)
+        if usual not in [AXES[axis] for axis in choices] and (usual or not is_body):
+            return None
     names = [AXES[axis] for axis in choices]
     return usual if usual in names else names[0] if len(names) == 1 else None
 
@@ -152,7 +157,7 @@ def _find_floor(found: Bearings, body: Body) -> None:
     lowest = float(body.lowest[axis])
     # Markers that end at the knees are above the floor too, so only a whole body brings it up.
     is_off = lowest < -0.1 or (lowest > 0.2 and body.length[axis] > 1.45)
-    if is_off and math.isfinite(lowest) and body.is_tall[axis]:
+    if is_off and body.is_tall[axis] and body.wander[axis] < 0.15:
         found.floor = round(lowest - _SOLE, 2)
         found.taken.append(f"the floor at {found.floor:g} m, from the feet")
 

@@ -54,6 +54,10 @@ class Recording(ABC):
     @abstractmethod
     def __iter__(self) -> Iterator[Frame]: ...
 
+    def columns(self) -> Iterator[NDArray[np.int32]]:
+        """For each frame, its markers' places in `names`. Nothing if there are no names."""
+        return iter(())
+
     def dense(self) -> NDArray[np.float32]:
         """Frames x names x 3, with NaN where a marker is hidden."""
         raise RecordingError(f"{self.path} does not say which marker is which: iterate over it")

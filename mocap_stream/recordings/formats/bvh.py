@@ -142,7 +142,7 @@ def _positions(joints: list[_Joint], values: Numbers) -> NDArray[np.float32]:
     bases = [world] * (len(joints) + 1)
     for index, joint in enumerate(joints):
         parent = bases[joint.parent]
-        basis, offset = list(parent), list(np.float32(joint.offset)[:, None])
+        basis, offset = list(parent), list(np.array(joint.offset, np.float32)[:, None])
         for (axis, kind), (value, cos, sin) in zip(joint.channels, each, strict=False):
             if kind == "position":
                 offset[axis] = value

@@ -8,7 +8,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
@@ -72,7 +72,7 @@ _BODIES = msgspec.msgpack.Decoder(_Body)
 
 
 def opening(date: datetime | None, settings: Mapping[str, Any] | None) -> bytes:
-    head = _Opening(date and date.isoformat(), None if settings is None else dict(settings))
+    head = _Opening(date.isoformat() if date else None, None if settings is None else dict(settings))
     return _START.pack(SIGNATURE, VERSION) + _chunk(head)
 
 
@@ -155,14 +155,14 @@ def _usual(steps: list[float]) -> float:
     return float(sum(steps) / len(steps))
 
 
-def write(file: BinaryIO, recording: Recording) -> None:
-    file.write(opening(recording.date, recording.settings))
+def encode(recording: Recording) -> Iterator[bytes]:
+    yield opening(recording.date, recording.settings)
     frames, encoder, done = iter(recording), Encoder(), 0
     for each in recording.notes:
-        file.writelines(encoder.chunks(next(frames) for _ in range(each.frame - done)))
-        file.write(note(each.kind, each.data))
+        yield from encoder.chunks(islice(frames, each.frame - done))
+        yield note(each.kind, each.data)
         done = each.frame
-    file.writelines(encoder.chunks(frames))
+    yield from encoder.chunks(frames)
 
 
 class Session(Recording):

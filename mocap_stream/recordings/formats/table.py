@@ -188,7 +188,7 @@ class Table:
             return data[end - sizes[filled[index]] + 1 : end].decode().strip()
 
         is_wanted = columns < width
-        for index in np.flatnonzero(~is_wanted):
+        for index in np.flatnonzero(~is_wanted).tolist():
             if cell(index):
                 raise RecordingError(
                     f"line {lines[rows[index]]} has more than the {width:,} columns expected. "
@@ -212,7 +212,7 @@ class Table:
             letters = letters[np.repeat(is_kept, sizes)]
         try:
             # A JSON parser reads numbers several times faster than float() or NumPy do.
-            values = _JSON_NUMBERS.decode(b"[%b]" % letters[:-1].data)
+            values = _JSON_NUMBERS.decode(b"".join([b"[", letters[:-1].data, b"]"]))
         except msgspec.DecodeError:
             cells = letters[:-1].tobytes().decode().split(",")
             values = list(map(_spelled_otherwise, cells, lines[rows].tolist()))

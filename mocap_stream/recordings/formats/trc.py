@@ -1,13 +1,16 @@
 """TRC, from Motion Analysis and OpenSim. Unnamed markers follow the named ones, in ragged rows."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from mocap_stream.errors import RecordingError
 from mocap_stream.recordings.formats.columns import read_rows, triples
 from mocap_stream.recordings.formats.table import Numbers, Table, count, number
+from mocap_stream.recordings.grid import Grid
 from mocap_stream.recordings.model_points import physical
+from mocap_stream.recordings.spreadsheets import as_text
 from mocap_stream.recordings.tracks import Tracks
 
 SIGNATURE = re.compile(r"^\W*PathFileType\b", re.IGNORECASE | re.MULTILINE)
@@ -44,3 +47,26 @@ def read(table: Table) -> Tracks:
         up=up,
         floor=0.0 if up else None,
     )
+
+
+def encode(grid: Grid, file_name: str) -> Iterator[bytes]:
+    # TRC has no place for the up axis, so it follows the file's name, which readers ignore.
+    title = f"{file_name} {OUR_REMARK.format(grid.up.upper())}"
+    rate, length, width = f"{grid.rate:.7g}", grid.length, len(grid.names)
+    keys = "DataRate CameraRate NumFrames NumMarkers Units OrigDataRate OrigDataStartFrame"
+    # OpenSim ends a name at a space.
+    names = (as_text(re.sub(r'[\s"]+', "_", name)) for name in grid.names)
+    header: tuple[list[object], ...] = (
+        ["PathFileType", 4, "(X/Y/Z)", as_text(" ".join(title.split()))],
+        [*keys.split(), "OrigNumFrames"],
+        [rate, rate, length, width, "mm", rate, 1, length],
+        ["Frame#", "Time", *(f"{name}\t\t" for name in names)],
+        ["", "", *(f"{axis}{marker}" for marker in range(1, width + 1) for axis in "XYZ")],
+        [],
+    )
+    yield "".join("\t".join(map(str, row)) + "\n" for row in header).encode(errors="replace")
+    line, first = b"%d\t%.6f" + b"\t%.3f" * (3 * width) + b"\n", 0
+    for block in grid.blocks():
+        rows = np.arange(first, first := first + len(block))
+        cells = np.column_stack([rows + 1, rows / grid.rate, block.reshape(len(block), -1)])
+        yield (line * len(block) % tuple(cells.ravel().tolist())).replace(b"nan", b"")

@@ -1,0 +1,84 @@
+"""Noticing a feed that plainly does not fit a model: other units, another up axis or marker set."""
+
+import math
+import statistics
+from collections.abc import Iterable
+
+from mocap_stream.frames import Clip, Frame, Markers, visible
+from mocap_stream.recordings.bearings import up_axis
+from mocap_stream.recordings.bodies import AXES, FRAMES, Body, size_of
+
+_FEWEST_MARKERS = 4
+_FIRST_STRIDE, _LATER_STRIDE = 6, 60
+_SCALE_RATIO = 20.0
+_COUNT_RATIOS = (0.6, 1.6)
+_UNITS = {2: "centimetres", 3: "millimetres"}
+
+
+class FitCheck:
+    """Looks at a few frames a second, and names each kind of misfit once."""
+
+    def __init__(self, clips: Iterable[Clip], performers: int = 1) -> None:
+        """`clips` are the model's examples. Without any, there is nothing to compare with."""
+        taught = [clip[-1].markers for clip in clips if len(clip)]
+        taught = [markers for markers in taught if len(markers) >= _FEWEST_MARKERS]
+        self._taught = taught[:: len(taught) // FRAMES + 1]
+        self._performers = performers
+        self._seen: list[Markers] = []
+        self._said: set[str] = set()
+        self._stride, self._wait, self._source = _FIRST_STRIDE, 0, ""
+        if self._taught:
+            self._size = size_of(self._taught)
+            self._count = statistics.median_high(map(len, self._taught))
+            self._is_upright = up_axis(Body(self._taught), "z") in ("z", None)
+
+    def add(self, frame: Frame) -> str | None:
+        """One line for the operator, if this frame settles that something is wrong."""
+        if frame.source != self._source:
+            self._stride, self._wait, self._source, self._seen = _FIRST_STRIDE, 0, frame.source, []
+        self._wait -= 1
+        if self._wait > 0 or not self._taught:
+            return None
+        self._wait = self._stride
+        if len(markers := visible(frame.markers)) >= _FEWEST_MARKERS:
+            self._seen.append(markers)
+        if len(self._seen) < FRAMES:
+            return None
+        seen, self._seen, self._stride = self._seen, [], _LATER_STRIDE
+        misfits = {kind: text for kind, text in self._misfits(seen) if kind not in self._said}
+        self._said.update(misfits)
+        return ". ".join(misfits.values()) or None
+
+    def _misfits(self, seen: list[Markers]) -> Iterable[tuple[str, str]]:
+        size = size_of(seen)
+        if size and self._size and not 1 / _SCALE_RATIO < size / self._size < _SCALE_RATIO:
+            units = _UNITS.get(round(math.log10(size / self._size)), "other units")
+            yield (
+                "scale",
+                (
+                    f"The feed's scale does not fit the model: its markers span {size:.4g} m, the "
+                    f"model's {self._size:.2g} m. It may be in {units}: give its source --units"
+                ),
+            )
+        elif self._is_upright:
+            body = Body(seen)
+            axis = up_axis(body, "z")
+            if axis not in ("z", None) and body.is_tall[AXES.index(axis)]:
+                yield (
+                    "up",
+                    (
+                        f"The feed's up axis does not fit the model: the body stands along "
+                        f"{axis.upper()}, not Z. Give its source --up {axis}"
+                    ),
+                )
+        counts, (fewest, most) = sorted(map(len, seen)), _COUNT_RATIOS
+        is_too_many = counts[0] > most * self._count * self._performers
+        if is_too_many or counts[-1] < fewest * self._count:
+            remedy = "set --performers" if is_too_many else "check that the cameras see them all"
+            yield (
+                "count",
+                (
+                    f"The feed's marker count does not fit the model: {counts[len(counts) // 2]}, "
+                    f"where it was taught with {self._count}. Use the same marker set, or {remedy}"
+                ),
+            )
