@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mocap_stream.compiling import kernel
-from mocap_stream.performers.trails import NOBODY, Records, is_fixture
+from mocap_stream.performers.trails import NOBODY, Records, is_fixture, squared_distance
 
 CAPACITY = 1024
 """The most markers that can be grouped: a link packs two indices and its cost into 31 bits."""
@@ -21,7 +21,10 @@ GROUP = np.dtype(
         ("moved", "i4"),  # how many of the markers have moved
         ("owner", "i4"),  # the body that most of them had
         ("votes", "i4"),  # how many had it
-        ("loose", "?"),  # whether this marker hangs on by a long link
+        ("holder", "i4"),  # the person who is given the group
+        ("is_lifelike", "?"),
+        ("slack", "i4"),  # of the worst link that this marker hangs on by
+        ("length", "f4"),  # of the links, each counted up to _LIMB
         ("x", "f4"),  # the mean
         ("y", "f4"),
         ("low", "f4", 3),
@@ -30,23 +33,31 @@ GROUP = np.dtype(
     align=True,
 )
 
+TIGHT, LOOSE, STRETCHED = range(3)
+
+_LIMB = 0.3
 _UPRIGHT = 0.5
 """Height counts for this much in a link: what is above or below a person is usually theirs."""
 _LOYALTY = 0.4
 """Metres added to a link unless both of its markers had the same owner."""
-_ENTANGLED = 0.35
-"""Two bodies whose centres are closer than this cannot be told apart."""
+_ENTANGLED, _PARTED = 0.4, 0.5
+"""Two people are entangled from when their centres are this close, until they are this far."""
 _WIDEST = 1.45
 """No part of a body is further than this across the floor from the centre of the rest."""
+_LONGEST = 1.8
+"""The same for someone lying down, whose few markers may all be at either end."""
+_LYING = 0.6
+_SPARSEST = 7
 
 
 @kernel
-def group(trails: Records, quorums: NDArray[np.int32], now: float) -> Records:
-    """A record per marker. A group with `quorums[body]` of a body's markers is that body."""
+def group(trails: Records, people: Records, now: float) -> Records:
+    """A record per marker. `people` are the markers' owners, as of the last frame."""
     groups = np.empty(len(trails), GROUP)
     for index in range(len(trails)):
         trail, own = trails[index], groups[index]
-        own["root"], own["count"], own["moved"], own["loose"] = index, 1, trail["has_moved"], False
+        own["root"], own["count"], own["moved"] = index, 1, trail["has_moved"]
+        own["holder"], own["slack"], own["length"] = NOBODY, TIGHT, 0
         own["owner"], own["votes"] = trail["owner"], trail["owner"] != NOBODY
         own["x"], own["y"] = trail["x"], trail["y"]
         own["low"][0] = own["high"][0] = trail["x"]
@@ -65,17 +76,26 @@ def group(trails: Records, quorums: NDArray[np.int32], now: float) -> Records:
         )
         # The fewer markers a person wears, the wider the gaps between them.
         usual_gap = 4.0 / math.sqrt(groups[large]["count"] + groups[small]["count"])
-        if gap > min(max(1.3 * usual_gap, 0.85), 1.4):
+        slack = int(gap > max(usual_gap, 0.6)) + int(gap > max(1.3 * usual_gap, 0.85))
+        is_known = one["owner"] == other["owner"] != NOBODY and groups[small]["moved"] > 0
+        if gap > _WIDEST or (slack == STRETCHED and not is_known):
             continue
-        if _are_apart(groups[large], groups[small], quorums):
+        if _are_apart(groups[large], groups[small], people):
             continue
-        if gap > max(usual_gap, 0.6):
+        if slack != TIGHT:
             for index in range(len(groups)):
-                groups[index]["loose"] |= _root(groups, index) == small
+                if _root(groups, index) == small:
+                    groups[index]["slack"] = max(groups[index]["slack"], slack)
+        groups[large]["length"] += min(math.sqrt(squared_distance(one, other)), _LIMB)
         _join(groups[large], groups[small])
     for index in range(len(groups)):
         groups[index]["root"] = _root(groups, index)
     return groups
+
+
+@kernel
+def floor_distance(one: Any, other: Any) -> float:
+    return math.sqrt((one["x"] - other["x"]) ** 2 + (one["y"] - other["y"]) ** 2)
 
 
 @kernel
@@ -115,7 +135,8 @@ def _shortest_links(trails: Records, now: float) -> NDArray[np.int32]:
             cost = np.sqrt(dx * dx + dy * dy + dz * dz)
             cost += np.float32(0 if owners[index] == owner else _LOYALTY)
             units = np.int32(min(cost * np.float32(1 / _COST_UNIT), np.float32(2000)))
-            best[index] = link = min(best[index], np.int32(units << 20 | latest << 10 | index))
+            link = np.int32(np.int32(units << 20) | np.int32(latest << 10 | index))
+            best[index] = link = min(best[index], link)
             cheapest = min(cheapest, np.int32(link | closed[index]))
         if cheapest == _NO_LINK:
             break
@@ -130,23 +151,24 @@ def _shortest_links(trails: Records, now: float) -> NDArray[np.int32]:
 
 
 @kernel
-def _are_apart(large: Any, small: Any, quorums: NDArray[np.int32]) -> bool:
+def _are_apart(large: Any, small: Any, people: Records) -> bool:
     """Whether two groups cannot be parts of one person."""
-    distance = math.sqrt((large["x"] - small["x"]) ** 2 + (large["y"] - small["y"]) ** 2)
-    if distance > _WIDEST:
+    distance = floor_distance(large, small)
+    top, bottom = max(large["high"][2], small["high"][2]), min(large["low"][2], small["low"][2])
+    is_lying = top - bottom < _LYING
+    if distance > (_LONGEST if is_lying and large["count"] < 2 * _SPARSEST else _WIDEST):
         return True
-    if (
-        large["owner"] != small["owner"]
-        and min(large["owner"], small["owner"]) != NOBODY
-        and large["votes"] >= quorums[large["owner"]]
-        and small["votes"] >= quorums[small["owner"]]
-    ):
-        return distance > _ENTANGLED
-    if small["count"] < 7 or min(span(large), span(small)) < 0.6:
+    if large["owner"] != small["owner"] and min(large["owner"], small["owner"]) != NOBODY:
+        one, other = people[large["owner"]], people[small["owner"]]
+        if large["votes"] >= one["quorum"] and small["votes"] >= other["quorum"]:
+            if not (one["has_moved"] and other["has_moved"]):  # such as a chair and its user
+                return True
+            return distance > (_PARTED if one["entangled"] and other["entangled"] else _ENTANGLED)
+    if is_lying or small["count"] < _SPARSEST or min(span(large), span(small)) < 0.6:
         return False
     # With no history to go by: two tall groups may be closer than the halves of someone lying.
     tallness = min(max((min(height(large), height(small)) - 0.5) / 0.7, 0.0), 1.0)
-    return bool(distance > 1.25 - 0.6 * tallness)
+    return bool(distance > 1.25 - 0.6 * tallness * (small["count"] >= 1.5 * _SPARSEST))
 
 
 @kernel
@@ -154,6 +176,7 @@ def _join(large: Any, small: Any) -> None:
     small["root"] = large["root"]
     large["count"] += small["count"]
     large["moved"] += small["moved"]
+    large["length"] += small["length"]
     share = small["count"] / large["count"]
     large["x"] += share * (small["x"] - large["x"])
     large["y"] += share * (small["y"] - large["y"])

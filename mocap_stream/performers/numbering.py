@@ -13,6 +13,7 @@ _EDGE = 0.2
 _SAME_PLACE = 1.0
 _STANDING_RADIUS, _STANDING_SECONDS = 0.25, 0.5
 _CLEARLY_NEARER = 0.5
+_CLEARLY_MORE = 1.3
 
 
 class Sighting(NamedTuple):
@@ -21,6 +22,7 @@ class Sighting(NamedTuple):
     came_at: float
     place: Place
     markers: float
+    has_moved: bool
     is_seen: bool
 
 
@@ -117,8 +119,15 @@ class Numbers:
             if holder is not None and number not in self._homes
         }
         unseen = [number for number, rival in rivals.items() if not rival.is_seen]
+        props = [
+            number
+            for number, rival in rivals.items()
+            if not rival.has_moved and _CLEARLY_MORE * rival.markers < person.markers
+        ]
         if unseen and person.came_at == now:  # most likely the same person, in the next recording
             self.holders[unseen[0]] = index
+        elif props and person.has_moved:
+            self.holders[props[0]] = None
         elif rivals and stands and self._stage.follow == "nearest":
             number = max(rivals, key=lambda number: self._off_centre(rivals[number]))
             if self._off_centre(person) + _CLEARLY_NEARER < self._off_centre(rivals[number]):

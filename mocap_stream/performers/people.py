@@ -1,13 +1,20 @@
 """Decides which group of markers is which person, performer or not."""
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mocap_stream.compiling import kernel
-from mocap_stream.performers.groups import group, height, span
+from mocap_stream.performers.groups import (
+    CAPACITY,
+    LOOSE,
+    TIGHT,
+    floor_distance,
+    group,
+    height,
+    span,
+)
 from mocap_stream.performers.trails import NOBODY, Records, squared_distance
 
 MAX_PEOPLE = 32
@@ -19,7 +26,10 @@ PERSON = np.dtype(
         ("here", "?"),  # whether this record is in use
         ("entangled", "?"),
         ("has_moved", "?"),
+        ("is_trusted", "?"),  # not to be a part of someone else
+        ("group", "i4"),  # theirs in this frame, or -1
         ("usual", "f4"),  # how many markers they show
+        ("quorum", "f4"),  # how many of them make a group theirs, however near another is
         ("x", "f4"),
         ("y", "f4"),
         ("came_at", "f8"),
@@ -32,10 +42,12 @@ Indices = NDArray[np.int32]
 
 _QUORUM = 0.3
 """The share of someone's usual markers that stands for them."""
-_PROBATION = 0.3
-"""Seconds before a newcomer is trusted not to be a part of someone else."""
-_LARGEST_PROP = 14
-_FLAT = 0.05
+_MEMORY = 2.0
+"""Seconds over which the usual number of markers is averaged."""
+_PROBATION, _OWN_SPACE, _TALL = 0.3, 1.3, 1.2
+"""A newcomer is trusted after these seconds, once this far from the others or this tall."""
+_LARGEST_PROP, _MOVERS, _FLAT = 14, 3, 0.05
+"""So few markers are a person only if some have moved, or if nothing marks them as a prop."""
 _RUNNING = 3.0
 _JUMP_SECONDS = 0.1
 
@@ -45,131 +57,146 @@ def identify(
     trails: Records, people: Records, now: float, before: float, min_markers: int, min_size: float
 ) -> bool:
     """Settle every marker's owner. True if someone came or left. `before` is the last such time."""
-    quorums = np.empty(MAX_PEOPLE, np.int32)
-    for index in range(MAX_PEOPLE):
-        person = people[index]
-        is_new = now - person["came_at"] < _PROBATION
-        quorums[index] = len(trails) + 1 if is_new else max(3, int(_QUORUM * person["usual"]))
-    groups = group(trails, quorums, now)
-    roots, holder = np.empty(len(groups), np.int32), np.empty(len(groups), np.int32)
-    count = largest = 0
+    groups = group(trails, people, now)
+    roots, count, largest = np.empty(len(groups), np.int32), 0, 0
+    votes = np.empty((len(groups), MAX_PEOPLE), np.int32)  # by group and former owner
     for index in range(len(groups)):
-        holder[index] = NOBODY
         if groups[index]["root"] == index and groups[index]["count"] >= min(3, min_markers):
             roots[count], largest = index, max(largest, groups[index]["count"])
             count += 1
+            for owner in range(MAX_PEOPLE):
+                votes[index, owner] = 0
     roots = roots[:count]
-
-    # How many of each person's markers went to each group, and which groups look like a person.
-    votes = np.empty((len(groups), MAX_PEOPLE), np.int16)
-    lifelike = np.empty(len(groups), np.bool_)
     for root in roots:
-        lifelike[root] = _is_lifelike(groups[root], largest, min_markers, min_size)
-        for index in range(MAX_PEOPLE):
-            votes[root, index] = 0
+        groups[root]["is_lifelike"] = _is_lifelike(groups[root], largest, min_markers, min_size)
     for index in range(len(trails)):
         if trails[index]["owner"] != NOBODY:
             votes[groups[index]["root"], trails[index]["owner"]] += 1
 
-    held = np.empty(MAX_PEOPLE, np.int32)
-    for index in range(MAX_PEOPLE):
-        held[index], people[index]["entangled"] = -1, False
-    while True:
-        best, best_root, best_index = 0.0, -1, -1
-        for index in range(MAX_PEOPLE):
-            if people[index]["here"] and held[index] < 0:
-                for root in roots:
-                    if holder[root] == NOBODY:
-                        claim = _claim(
-                            people[index],
-                            groups[root],
-                            votes[root, index],
-                            lifelike[root],
-                            before,
-                            now,
-                        )
-                        if claim > best:
-                            best, best_root, best_index = claim, root, index
-        if best_root < 0:
-            break
-        held[best_index], holder[best_root] = best_root, best_index
-
+    _pair(people, groups, roots, votes, now, before)
+    _find_tangles(people, groups, roots, votes, now)
     news = False
     for index in range(MAX_PEOPLE):
         person = people[index]
-        if not person["here"] or (held[index] >= 0 and lifelike[held[index]]):
-            continue
-        for root in roots:
-            if holder[root] != NOBODY and holder[root] != index:
-                host = people[holder[root]]
-                if votes[root, index] and now - person["came_at"] < _PROBATION:
-                    person["seen_at"] = -np.inf
-                elif _hides_in(person, host, groups[root], votes[root, index]):
-                    person["entangled"] = host["entangled"] = True
-                    person["x"], person["y"] = groups[root]["x"], groups[root]["y"]
-                    person["seen_at"] = now
-    for index in range(MAX_PEOPLE):
-        person = people[index]
-        if held[index] >= 0:
-            own = groups[held[index]]
-            person["has_moved"] |= own["moved"] >= 3
-            if lifelike[held[index]] or (person["has_moved"] and own["count"] >= min_markers):
-                person["seen_at"] = now
-                if not person["entangled"]:
-                    change = own["count"] - person["usual"]
-                    person["usual"] += change * min((now - before) / 2.0, 1.0)
+        if person["here"] and person["group"] >= 0:
+            _update(person, groups[person["group"]], people, now, before, min_markers)
         if person["here"] and now - person["seen_at"] > PATIENCE:
             person["here"], news = False, True
-            if held[index] >= 0:
-                holder[held[index]] = NOBODY
+            if person["group"] >= 0:
+                groups[person["group"]]["holder"] = NOBODY
     for root in roots:
-        if holder[root] == NOBODY and lifelike[root]:
-            holder[root] = _admit(groups[root], people, trails, now)
-            news |= holder[root] != NOBODY
-
-    for index in range(len(trails)):
-        trail, owner = trails[index], holder[groups[index]["root"]]
-        if owner != NOBODY and (trail["has_moved"] or not groups[index]["loose"]):
-            trail["alive_at"] = now
-        # In a tangle the markers keep their owners, to tell who is who when they part.
-        if owner == NOBODY or not people[owner]["entangled"]:
-            trail["owner"] = owner
-        elif trail["owner"] == NOBODY or not people[trail["owner"]]["entangled"]:
-            trail["owner"] = _nearest_owner(trail, trails, people)
+        own = groups[root]
+        is_put_down = own["votes"] > 0 and own["count"] <= min(_LARGEST_PROP, largest // 2)
+        if own["holder"] == NOBODY and own["is_lifelike"] and not is_put_down:
+            own["holder"] = _admit(own, people, trails, now)
+            news |= own["holder"] != NOBODY
+    _hand_over(trails, groups, people, now)
     return news
 
 
 @kernel
-def _is_lifelike(group: Any, largest: int, min_markers: int, min_size: float) -> bool:
-    if group["count"] < min_markers or span(group) < min_size:
-        return False
-    if group["moved"] >= 3 or group["count"] > _LARGEST_PROP:
-        return True
-    return bool(2 * group["count"] > largest and height(group) >= min(_FLAT, min_size))
+def _pair(
+    people: Records, groups: Records, roots: Indices, votes: Indices, now: float, before: float
+) -> None:
+    """Give each person at most one group, the strongest claim first."""
+    for person in people:
+        person["group"], person["entangled"] = -1, False
+    while True:
+        best, best_root, best_index = 0.0, -1, -1
+        for index in range(MAX_PEOPLE):
+            person = people[index]
+            if not person["here"] or person["group"] >= 0:
+                continue
+            for root in roots:
+                if groups[root]["holder"] == NOBODY:
+                    claim = _claim(person, groups[root], votes[root, index], before, now)
+                    if claim > best:
+                        best, best_root, best_index = claim, root, index
+        if best_root < 0:
+            return
+        people[best_index]["group"], groups[best_root]["holder"] = best_root, best_index
 
 
 @kernel
-def _claim(person: Any, group: Any, votes: int, lifelike: bool, before: float, now: float) -> float:
+def _claim(person: Any, group: Any, votes: int, before: float, now: float) -> float:
     """How strongly a person claims a group: by its markers, by its place, as a remnant, or not."""
-    if votes >= _QUORUM * person["usual"] and (lifelike or person["has_moved"]):
-        return 2.0 + votes
-    if lifelike:
-        distance = math.sqrt((group["x"] - person["x"]) ** 2 + (group["y"] - person["y"]) ** 2)
+    if votes >= _QUORUM * person["usual"] and (group["is_lifelike"] or person["has_moved"]):
+        return float(2.0 + votes + CAPACITY * person["is_trusted"])
+    if group["is_lifelike"]:
+        distance = floor_distance(person, group)
         # Gone here and there at once: a recording has looped, or the next has begun.
         jumped = before - person["seen_at"] <= _JUMP_SECONDS
         if jumped or distance < 1.0 + _RUNNING * (now - person["seen_at"]):
-            return 1.0 + 1.0 / (1.0 + distance)
+            return float(1.0 + (jumped + 1.0 / (1.0 + distance)) / 2)
     if votes and group["count"] >= _QUORUM / 2 * person["usual"]:
         return float(votes / (votes + 1.0))
     return 0.0
 
 
 @kernel
-def _hides_in(person: Any, host: Any, group: Any, votes: int) -> bool:
-    """Whether someone without a group of their own is a part of another's."""
-    distance = math.sqrt((group["x"] - person["x"]) ** 2 + (group["y"] - person["y"]) ** 2)
-    is_near = votes > 0 or distance < 0.5
-    return bool(is_near and group["count"] > host["usual"] + _QUORUM * person["usual"])
+def _find_tangles(
+    people: Records, groups: Records, roots: Indices, votes: Indices, now: float
+) -> None:
+    """Look for those without a body of their own in the groups of the others."""
+    for index in range(MAX_PEOPLE):
+        person = people[index]
+        if not person["here"] or (person["group"] >= 0 and groups[person["group"]]["is_lifelike"]):
+            continue
+        for root in roots:
+            tangle, share = groups[root], votes[root, index]
+            if tangle["holder"] == NOBODY or tangle["holder"] == index:
+                continue
+            host = people[tangle["holder"]]
+            is_near = share > 0 or floor_distance(person, tangle) < 0.5
+            if not person["is_trusted"]:
+                if share >= _QUORUM * person["usual"]:  # a part of the host after all
+                    person["seen_at"], host["usual"] = -np.inf, tangle["count"]
+            elif is_near and tangle["count"] > host["usual"] + _QUORUM * person["usual"]:
+                person["entangled"] = host["entangled"] = True
+                person["x"], person["y"], person["seen_at"] = tangle["x"], tangle["y"], now
+
+
+@kernel
+def _update(
+    person: Any, group: Any, people: Records, now: float, before: float, min_markers: int
+) -> None:
+    person["has_moved"] |= group["moved"] >= _MOVERS
+    if not (group["is_lifelike"] or (person["has_moved"] and group["count"] >= min_markers)):
+        return
+    person["seen_at"] = now
+    if not person["entangled"]:
+        person["usual"] += (group["count"] - person["usual"]) * min((now - before) / _MEMORY, 1.0)
+    if not person["is_trusted"] and now - person["came_at"] >= _PROBATION:
+        near = 0
+        for other in people:
+            near += other["here"] and floor_distance(person, other) < _OWN_SPACE
+        person["is_trusted"] = near <= 1 or height(group) >= _TALL
+    person["quorum"] = max(3, _QUORUM * person["usual"]) if person["is_trusted"] else np.inf
+
+
+@kernel
+def _hand_over(trails: Records, groups: Records, people: Records, now: float) -> None:
+    for index in range(len(trails)):
+        trail, owner = trails[index], groups[groups[index]["root"]]["holder"]
+        if owner == NOBODY:
+            trail["has_moved"] &= trail["owner"] == NOBODY  # what was put down must move anew
+        elif groups[index]["slack"] <= (LOOSE if trail["has_moved"] else TIGHT):
+            trail["alive_at"] = now
+        # In a tangle the markers keep their owners, to tell who is who when they part.
+        if owner == NOBODY or not people[owner]["entangled"]:
+            trail["owner"] = owner
+        elif trail["owner"] == NOBODY or not people[trail["owner"]]["entangled"]:
+            trail["owner"] = _nearest_owner(trail, trails, people)
+
+
+@kernel
+def _is_lifelike(group: Any, largest: int, min_markers: int, min_size: float) -> bool:
+    if group["count"] < min_markers or span(group) < min_size:
+        return False
+    if group["moved"] >= _MOVERS or group["count"] > _LARGEST_PROP:
+        return True
+    is_spread = group["length"] >= 2 * min_size and height(group) >= min(_FLAT, min_size)
+    return bool(is_spread and 2 * group["count"] > largest)
 
 
 @kernel
@@ -178,12 +205,13 @@ def _admit(group: Any, people: Records, trails: Records, now: float) -> int:
     for index in range(MAX_PEOPLE):
         person = people[index]
         if not person["here"]:
-            person["here"], person["entangled"], person["has_moved"] = True, False, False
+            person["here"], person["quorum"] = True, np.inf
+            person["entangled"] = person["has_moved"] = person["is_trusted"] = False
             person["usual"], person["x"], person["y"] = group["count"], group["x"], group["y"]
             person["came_at"] = person["seen_at"] = now
             # What seemed a fixture here may be their feet, seen before the rest of them.
             for trail in trails:
-                if (trail["x"] - group["x"]) ** 2 + (trail["y"] - group["y"]) ** 2 < 1.0:
+                if floor_distance(trail, group) < 1.0:
                     trail["alive_at"] = now
             return index
     return NOBODY

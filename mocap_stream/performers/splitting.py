@@ -22,7 +22,7 @@ STATE = np.dtype(
 SHARE = np.dtype([("start", "i4"), ("end", "i4"), ("x", "f4"), ("y", "f4")])
 """A person's rows of the sorted markers, and their place on the floor."""
 
-_REVIEW_SECONDS = 0.045
+_REVIEW_SECONDS = 0.065
 """While the same markers are in view, they keep their owners for this long unquestioned."""
 
 

@@ -50,7 +50,7 @@ class Stage(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """With more people than numbers: those who came first, or those nearest to the centre."""
     min_markers: Annotated[int, Meta(ge=1, le=1000)] = 6
     """Fewer markers than this are nobody."""
-    min_size: Annotated[float, Meta(ge=0, le=2)] = 0.45
+    min_size: Annotated[float, Meta(ge=0, le=2)] = 0.4
     """Markers that span fewer metres than this are a prop."""
 
     def __post_init__(self) -> None:

@@ -86,9 +86,9 @@ class Tracker:
     def _review(self, now: float) -> None:
         people = {}
         for index in self._people["here"].nonzero()[0].tolist():
-            _, entangled, _, usual, x, y, came_at, _ = self._people.item(index)
-            start, end, _, _ = self._shares.item(index)
-            people[index] = Sighting(came_at, (x, y), usual, entangled or end > start)
+            _, _, has_moved, _, _, usual, _, x, y, came_at, seen_at = self._people.item(index)
+            is_seen = now - seen_at < _REVIEW_SECONDS
+            people[index] = Sighting(came_at, (x, y), usual, has_moved, is_seen)
         is_open = self._numbers.review(people, now)
         self._review_at = now + _REVIEW_SECONDS if is_open else math.inf
 
