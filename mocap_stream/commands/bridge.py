@@ -11,7 +11,7 @@ import click
 from mocap_stream.commands.bridge_camera import camera
 from mocap_stream.commands.options import Command
 from mocap_stream.commands.options.feed import feed_options
-from mocap_stream.commands.options.space import space_options
+from mocap_stream.commands.options.space import capture_space_options
 from mocap_stream.feed.address import FeedAddress
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _system_command(command: Command) -> click.Command:
         help="Frames a second. This, --up and --units replace what the system reports.",
     )
     host = click.argument("host", metavar="HOST[:PORT]")
-    return bridge.command()(host(feed_options(space_options(rate(command)))))
+    return bridge.command()(host(feed_options(capture_space_options(rate(command)))))
 
 
 def _udp_options(command: Command) -> Command:
