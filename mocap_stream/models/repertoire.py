@@ -3,10 +3,14 @@
 from collections import Counter
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mocap_stream.errors import ConfigError
 from mocap_stream.models.model import Model
 from mocap_stream.models.poses import Pose
 from mocap_stream.settings import PoseSettings, Settings, Side
+
+_LONGEST_COOLDOWN = 3600
 
 
 class Rules(NamedTuple):
@@ -37,6 +41,16 @@ def check_names(model: Model, settings: Settings) -> None:
     """Refuse settings for a pose that the model lacks: most likely the name is misspelt."""
     for name in [*settings.poses, *(name for live in settings.scenes.values() for name in live)]:
         model.pose(name)
+
+
+def with_cooldown(model: Model, settings: Settings, name: str, seconds: float) -> Settings:
+    """The settings, with another cooldown for one pose."""
+    if not 0 <= seconds <= _LONGEST_COOLDOWN:
+        raise ConfigError(f"a cooldown is from 0 to {_LONGEST_COOLDOWN} seconds")
+    pose = model.pose(name)
+    key = next((key for key in reversed(settings.poses) if model.find(key) == pose), pose.slug)
+    own = replace(settings.poses.get(key, PoseSettings()), cooldown=seconds)
+    return replace(settings, poses={**settings.poses, key: own})
 
 
 def _rules(pose: Pose, own: PoseSettings, overall: Settings) -> Rules:

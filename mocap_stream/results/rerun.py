@@ -8,8 +8,9 @@ from typing import NamedTuple
 import msgspec
 
 from mocap_stream.cues.events import Event
-from mocap_stream.errors import ConfigError, RecordingError
+from mocap_stream.errors import ConfigError, MocapError, RecordingError
 from mocap_stream.frames import Frame
+from mocap_stream.models.repertoire import with_cooldown
 from mocap_stream.pipeline import Pipeline, Step
 from mocap_stream.recordings.loading import Recording
 from mocap_stream.settings import Settings
@@ -76,7 +77,7 @@ def rerun(pipeline: Pipeline, recording: Recording, *, controls: bool = True) ->
 def _obey(pipeline: Pipeline, control: Control) -> list[Event]:
     try:
         events = _apply(pipeline, control)
-    except ConfigError as error:
+    except MocapError as error:
         log.warning("At %.2f s, ignoring the recorded %s: %s", control.time, control, error)
         return []
     log.info("At %.2f s, following the recorded %s", control.time, control)
@@ -89,9 +90,14 @@ def _apply(pipeline: Pipeline, control: Control) -> list[Event]:
             return pipeline.set_mute(bool(muted))
         case "/mocap/scene", str() as scene:
             return pipeline.set_scene(scene or None)
+        case ("/mocap/scene",):
+            return pipeline.set_scene(None)
+        case "/mocap/cooldown", str() as pose, int() | float() as seconds:
+            changed = with_cooldown(pipeline.model, pipeline.settings, pose, seconds)
+            return pipeline.set_settings(changed)
         case "/mocap/swap", int() | float() as first, int() | float() as second:
             return pipeline.swap(round(first), round(second))
         case "/mocap/reset", *_:
             pipeline.reset_counts()
             return []
-    raise ConfigError("only mute, scene, reset and swap can be repeated")
+    raise ConfigError("only mute, scene, cooldown, swap and reset can be repeated")

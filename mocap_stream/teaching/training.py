@@ -20,7 +20,7 @@ Take = str | PathLike[str] | tuple[str, str | PathLike[str]]
 
 
 def train(
-    takes: Iterable[Take],
+    takes: str | PathLike[str] | Iterable[Take],
     *,
     model: Model | None = None,
     method: Literal["robust", "paper"] | None = None,
@@ -29,15 +29,16 @@ def train(
     up: str | None = None,
     units: str | None = None,
     floor: float | None = None,
+    rate: float | None = None,
 ) -> Model:
     """A model of the poses in the takes, and of those in `model` if one is given."""
     model = _with_method(model or Model(), method, resolution)
 
     def examples() -> Iterator[Example]:
-        for take in takes:
+        for take in [takes] if isinstance(takes, str | PathLike) else takes:
             label, file = take if isinstance(take, tuple) else (None, take)
             path = Path(file)
-            recording = load_recording(path, up=up, units=units, floor=floor)
+            recording = load_recording(path, up=up, units=units, floor=floor, rate=rate)
             if label is not None:
                 yield from demonstration(recording, clean_label(label), settings, path.name)
             elif labels_path(path).exists():

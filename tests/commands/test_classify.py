@@ -78,6 +78,13 @@ def test_recorded_scenes_apply(classify):
     assert cues(rows) == [(3, "enter", 1), (4, "exit", 1)]
 
 
+def test_a_recorded_cooldown_applies(classify):
+    rows = classify(
+        perform(TWICE)[0], "--events", controls=[(0.5, "/mocap/cooldown", "reach", 9.0)]
+    )
+    assert cues(rows) == [(1, "enter", 1), (2, "exit", 1)]
+
+
 def test_a_recorded_swap_exchanges_the_performers(classify):
     duet = beside(perform([("reach", 2)])[0], perform([("crouch", 2)])[0])
     rows = classify(duet, settings={"performers": 2}, controls=[(1, "/mocap/swap", 1, 2)])[1:]

@@ -5,6 +5,7 @@ import numpy as np
 from mocap_stream.frames import Clip, Frame
 from mocap_stream.models.model import Example, Model
 from mocap_stream.recordings.labels import Span, labels_path, write_labels
+from mocap_stream.recordings.session import Recorder
 from mocap_stream.teaching.edits import teach
 
 RATE = 100
@@ -50,8 +51,6 @@ def beside(frames, others):
 
 def save_take(path, frames, spans=(), *, settings=None, controls=()):
     """Record the frames. Each control is `(seconds, address, *arguments)`."""
-    from mocap_stream.recordings.session import Recorder
-
     with Recorder(path, settings=settings) as recorder:
         for frame in frames:
             for seconds, address, *arguments in controls:

@@ -129,7 +129,7 @@ def main() -> None:
         ],
     )
     print(
-        "\nMeans over a run of frames, with warm caches. `paper` sees a generated figure of 35 "
+        "\nMeans over a run of ready-made frames. `paper` sees a generated figure of 35 "
         "markers; `robust` sees real takes of 39, with four hidden and two ghosts. Like the "
         "references, `recognise` only labels a body; `feed` also finds it, and works out cues "
         "and matches."

@@ -18,7 +18,7 @@ controls_option = click.option(
     "--controls/--no-controls",
     default=True,
     show_default=True,
-    help="Follow the operator's mute, scene, reset and swap, as a .mocap file keeps them.",
+    help="Follow the operator's control messages, such as mute, that a .mocap file keeps.",
 )
 
 
