@@ -47,8 +47,8 @@ def decode_frame(payload: bytes) -> Reading:
         cursor.skip(7 * 8 * cursor.u32())  # segments
         cursor.skip(8 * cursor.u32())  # degrees of freedom
     lists.append(cursor.take(XYZ.itemsize * cursor.u32()))
-    points = np.frombuffer(b"".join(lists), XYZ)
-    return Reading(number, points.compress(points[:, 0] != _HIDDEN_X, axis=0))
+    points = np.frombuffer(bytearray().join(lists), XYZ)
+    return Reading(number, points, hidden=points[:, 0] == _HIDDEN_X)
 
 
 class Cortex(UdpSession):

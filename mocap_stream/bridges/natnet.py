@@ -83,13 +83,8 @@ def decode_frame(payload: bytes, version: Version) -> Reading:
             _skip_rigid_bodies(cursor, version)
         markers = cursor.array(marker, cursor.u32())
 
-    points = markers["xyz"]
-    if version >= (2, 6) and (hidden := _IS_HIDDEN.take(markers["flags"])).any():
-        if len(others):
-            guessed = set(points[hidden].view("V12").ravel().tolist())
-            others = others[[row not in guessed for row in others.view("V12").ravel().tolist()]]
-        points = points[~hidden]
-    return Reading(number, np.concatenate([points, others]))
+    hidden = _IS_HIDDEN.take(markers["flags"]) if version >= (2, 6) else None
+    return Reading(number, np.concatenate([markers["xyz"], others]), hidden)
 
 
 @functools.cache

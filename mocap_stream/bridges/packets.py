@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mocap_stream.errors import MessageError
 
-Points = NDArray[np.floating]
+Points = NDArray[np.float32]
 """N x 3, in a capture system's own units and axes."""
 
 XYZ = np.dtype(("<f4", 3))
@@ -25,6 +25,8 @@ class Reading:
 
     number: int
     points: Points
+    hidden: NDArray[np.bool_] | None = None
+    """Which of the first points the system marks as hidden. A repeat of one is hidden too."""
     seconds: float | None = None
 
 

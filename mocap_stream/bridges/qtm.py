@@ -42,7 +42,7 @@ def decode_frame(body: bytes) -> Reading:
             count = component.u32()
             component.skip(4)  # the cameras' health
             lists.append(component.array(_MARKERS[kind], count)["xyz"])
-    return Reading(number, np.concatenate(lists), microseconds / 1e6)
+    return Reading(number, np.concatenate(lists), seconds=microseconds / 1e6)
 
 
 def decode_calibration(xml: bytes) -> Calibration:

@@ -1,15 +1,20 @@
 """From a capture system's reading to a frame of ours."""
 
+import functools
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mocap_stream.bridges.packets import Points, Reading
+from mocap_stream.bridges.packets import NO_POINTS, Points, Reading
 from mocap_stream.bridges.session import Calibration, System
+from mocap_stream.compiling import exact_kernel
 from mocap_stream.errors import MessageError
-from mocap_stream.frames import MAX_MARKERS, Frame, visible
+from mocap_stream.frames import MAX_MARKERS, Frame, Markers
 from mocap_stream.space import METRES_PER_UNIT, to_stage
 
+_NONE_HIDDEN = np.empty(0, np.bool_)
 _LONGEST_STEP = 60.0
 """Seconds between two frames, past which the system's clock has been set anew."""
 
@@ -32,18 +37,20 @@ class Stager:
         self._time = self._offset = 0.0
         self._arrival: float | None = None
         self._seconds: float | None = None
+        self._floor = float(overrides.floor or 0)
+        # Compiled now, so that no frame waits for it.
+        _gather(NO_POINTS, _NONE_HIDDEN, _rotation("z"), 1.0, 0.0)
 
     def restart(self) -> None:
         """After a break, the system's clock may have any value."""
         self._seconds = None
 
     def stage(self, reading: Reading, said: Calibration, arrival: float) -> Frame:
+        if len(reading.points) > MAX_MARKERS:
+            raise MessageError(f"a frame of {len(reading.points)} markers is over {MAX_MARKERS}")
         scale, up = self._space(said)
-        markers = to_stage(_distinct(reading.points), scale, up, self._overrides.floor or 0.0)
-        if not np.isfinite(markers).all():
-            markers = visible(markers)
-        if len(markers) > MAX_MARKERS:
-            raise MessageError(f"a frame of {len(markers)} markers is over {MAX_MARKERS}")
+        hidden = _NONE_HIDDEN if reading.hidden is None else reading.hidden
+        markers = _gather(reading.points, hidden, _rotation(up), scale, self._floor)
         time = self._advance(reading, said, arrival)
         return Frame(reading.number, time, markers, None, self._system.name)
 
@@ -96,11 +103,38 @@ class Stager:
         return self._time
 
 
-def _distinct(points: Points) -> Points:
-    """Without exact repeats, and without (0, 0, 0), where some systems put a hidden marker."""
-    row_bytes = 3 * points.itemsize
-    rows = dict.fromkeys(np.frombuffer(points.tobytes(), f"V{row_bytes}").tolist())
-    rows.pop(bytes(row_bytes), None)
-    if len(rows) == len(points):
-        return points
-    return np.frombuffer(b"".join(rows), points.dtype).reshape(-1, 3)
+@functools.cache
+def _rotation(up: str) -> Markers:
+    return to_stage(np.eye(3), 1.0, up)
+
+
+@exact_kernel
+def _gather(
+    points: Points, hidden: NDArray[np.bool_], rotation: Markers, scale: float, floor: float
+) -> Markers:
+    """The points on stage, without repeats, hidden ones or (0, 0, 0), which means hidden too."""
+    bits = points.view(np.uint32)
+    slots = np.full(2 * len(points) + 1, -1)  # a hash table of the rows met so far
+    markers = np.empty((len(points), 3), np.float32)
+    count = 0
+    for row in range(len(points)):
+        x, y, z = points[row, 0], points[row, 1], points[row, 2]
+        if not math.isfinite(x + y + z) or (x == 0 and y == 0 and z == 0):
+            continue
+        slot = np.int64(bits[row, 0] * 961 + bits[row, 1] * 31 + bits[row, 2]) % len(slots)
+        is_repeat = False
+        while slots[slot] >= 0 and not is_repeat:
+            met = slots[slot]
+            is_repeat = points[met, 0] == x and points[met, 1] == y and points[met, 2] == z
+            slot = (slot + 1) % len(slots)
+        if is_repeat:
+            continue
+        slots[slot] = row
+        if row < len(hidden) and hidden[row]:
+            continue
+        for axis in range(3):
+            turned = x * rotation[0, axis] + y * rotation[1, axis] + z * rotation[2, axis]
+            markers[count, axis] = turned * scale - (floor if axis == 2 else 0.0)
+        if math.isfinite(markers[count, 0] + markers[count, 1] + markers[count, 2]):
+            count += 1
+    return markers[:count]

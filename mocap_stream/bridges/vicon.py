@@ -20,6 +20,7 @@ _STREAM, _SUBJECT, _FRAME, _LABELED, _UNLABELED, _APPLICATION = 1, 2, 5, 6, 7, 3
 _WANTED = (_STREAM, _SUBJECT, _FRAME, _LABELED, _UNLABELED, _APPLICATION, _CONTENTS)
 
 _BLOCK = struct.Struct("<II")
+_KIND = np.dtype("<u4")
 _PERIOD = struct.Struct("<q")
 _TICKS_PER_SECOND = 135_000_000
 _UP_AXES = {b"\0": "z", b"\1": "y"}
@@ -38,11 +39,13 @@ def packet_size(header: bytes) -> int:
 
 def decode_objects(packet: bytes, earlier: Objects) -> Objects:
     """The packet's objects, with those of the packet before that it lists as unchanged."""
-    cursor, objects = Cursor(packet), {}
-    cursor.skip(HEADER_BYTES)
-    while cursor.left:
-        kind, size = cursor.fields(_BLOCK)
-        objects[kind] = cursor.take(size)
+    objects, at, end = {}, HEADER_BYTES, len(packet)
+    while at + _BLOCK.size <= end:  # without a Cursor, for speed
+        kind, size = _BLOCK.unpack_from(packet, at)
+        at += _BLOCK.size + size
+        objects[kind] = packet[at - size : at]
+    if at != end:
+        raise MessageError("the packet ends inside an object")
     if _CONTENTS in objects:
         contents = Cursor(objects[_CONTENTS])
         contents.skip(8 * contents.u32())
@@ -60,8 +63,10 @@ def decode_frame(objects: Objects) -> Reading | None:
         if kind in objects:
             cursor = Cursor(objects[kind])
             lists.append(cursor.array(marker, cursor.u32())["xyz"])
+    with np.errstate(all="ignore"):  # what float32 cannot hold becomes a hidden marker
+        points = np.concatenate(lists, dtype=np.float32)
     # Vicon's software counts from 1, the wire from 0.
-    return Reading(Cursor(objects[_FRAME]).u32() + 1, np.concatenate(lists))
+    return Reading(Cursor(objects[_FRAME]).u32() + 1, points)
 
 
 def decode_calibration(objects: Objects, earlier: Calibration) -> Calibration:
@@ -75,7 +80,7 @@ def decode_calibration(objects: Objects, earlier: Calibration) -> Calibration:
 
 
 def _kinds(cursor: Cursor) -> list[int]:
-    kinds: list[int] = cursor.array(np.dtype("<u4"), cursor.u32()).tolist()
+    kinds: list[int] = cursor.array(_KIND, cursor.u32()).tolist()
     return kinds
 
 

@@ -145,6 +145,8 @@ def _run(
 
     if network.get("unicast") and network.get("group"):
         raise click.UsageError("give --group or --unicast, not both")
+    if not math.isfinite(space["floor"] or 0):
+        raise click.UsageError("give --floor in metres, such as 0.4")
     target = Target(*split_host(host, session.system.port), **network)
     overrides = Overrides(**space, rate=rate)
     with suppress(KeyboardInterrupt), Publisher(feed) as publisher:

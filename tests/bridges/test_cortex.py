@@ -28,7 +28,7 @@ def test_packets_give_what_the_sdk_read_from_them(data, name):
     reading = decode_frame(unpack_datagram(path.read_bytes())[1])
     assert reading.number == expected["frame"]
     assert (
-        reading.points.tolist()
+        reading.points[~reading.hidden].tolist()
         == [m for m in labeled if m[0] != 9999999] + expected["unidentified"]
     )
 
