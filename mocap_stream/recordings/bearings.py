@@ -7,6 +7,7 @@ import numpy as np
 from mocap_stream.frames import Markers
 from mocap_stream.recordings.bodies import AXES, FRAMES, Body, size_of
 from mocap_stream.recordings.tracks import Packed, Tracks
+from mocap_stream.recordings.upright import up_axis
 from mocap_stream.space import METRES_PER_UNIT
 
 _SCALES = {**METRES_PER_UNIT, "dm": 0.1, "in": 0.0254, "ft": 0.3048}
@@ -15,12 +16,10 @@ _SPELLINGS = {
     for unit, stem in {"mm": "millimet", "cm": "centimet", "dm": "decimet", "m": "met"}.items()
     for spelling in (unit, *(stem + end for end in ("er", "ers", "re", "res")))
 } | {"in": "in", "inch": "in", "inches": "in", "ft": "ft", "feet": "ft"}
-_SIZES = {"m": (0.25, 8.0), "cm": (80.0, 260.0), "mm": (400.0, 15_000.0)}
+_SIZES = {"m": (0.25, 8.0), "cm": (50.0, 390.0), "mm": (400.0, 15_000.0)}
 _CONCEIVABLE = (0.008, 100.0)
 _ADULT_SPAN = 2.3
 _SPANS = (1.4, 3.0)
-_FEWEST_MARKERS = 6
-_FLAT = 0.25
 _SOLE = 0.03
 """How far above the floor the lowest marker on a foot usually is."""
 
@@ -85,8 +84,8 @@ def _find_units(found: Bearings, frames: list[Markers], span: float | None) -> N
     # Libraries write `mm` by default, whatever they are given.
     if not stated or not _within(size * _SCALES[stated], _CONCEIVABLE):
         plain = next((unit for unit, sizes in _SIZES.items() if _within(size, sizes)), None)
-        # A hand in millimetres has the size of a body in centimetres, but does not stand.
-        if plain == "cm" and not _stands_somehow(Body(frames, _SCALES[plain])):
+        # A hand in millimetres has the size of a body in centimetres, but not its place.
+        if plain == "cm" and not _is_person(Body(frames, _SCALES[plain])):
             plain = None
         if plain and len(frames[0]) >= 4:
             found.units = plain
@@ -95,8 +94,9 @@ def _find_units(found: Bearings, frames: list[Markers], span: float | None) -> N
     found.scale = _SCALES[found.units] if found.units else None
 
 
-def _stands_somehow(body: Body) -> bool:
-    return bool((body.is_tall & body.touches).any()) or any(map(body.stands, range(len(AXES))))
+def _is_person(body: Body) -> bool:
+    is_near = max(body.lowest) < 5
+    return is_near and (bool(body.is_tall.any()) or up_axis(body) is not None)
 
 
 def _find_up(found: Bearings, body: Body, usual: str | None) -> None:
@@ -104,52 +104,13 @@ def _find_up(found: Bearings, body: Body, usual: str | None) -> None:
     if stated and body.allows[AXES.index(stated)]:
         return
     axis = up_axis(body, usual)
-    if axis is not None and axis != stated and not (stated and not _plainly_up(body, axis)):
+    if axis is None or axis == stated:
+        return
+    # Only someone who stands on the floor overrules the format, whose axes an export can change.
+    if not stated or (body.is_tall & body.touches)[AXES.index(axis)]:
         found.up = axis
         despite = f", although such files have {stated.upper()} up" if stated else ""
         found.taken.append(f"{axis.upper()} up, from how the body is placed{despite}")
-
-
-def _plainly_up(body: Body, axis: str) -> bool:
-    return bool((body.is_tall & body.touches)[AXES.index(axis)])
-
-
-def up_axis(body: Body, usual: str | None = None) -> str | None:
-    """The one axis that can be up, or the usual one where several can."""
-    every = range(len(AXES))
-    # Lying takes the length of a body, and puts markers close to the floor all the time.
-    lying = [
-        axis
-        for axis in range(3)
-        if body.touches[axis]
-        and not body.is_tall[axis]
-        and body.is_tall.any()
-        and -0.02 < body.lowest[axis] < 0.1
-        and body.wander[axis] < 0.03
-    ]
-    on_feet = [axis for axis in every if body.touches[axis] and body.is_tall[axis]]
-    if len(on_feet) > 1:
-        on_feet = [axis for axis in on_feet if body.stands(axis)] or on_feet
-    if len(on_feet) == 1 and not (lying and body.rests(on_feet[0])):
-        choices = on_feet
-    elif on_feet:
-        choices = on_feet + lying
-    elif standing := [axis for axis in every if body.stands(axis)]:
-        touching = [axis for axis in range(3) if body.touches[axis] and body.wander[axis] < 0.03]
-        choices = standing + (lying or [a for a in touching if body.length[a] > 0.8])
-    elif lying:
-        choices = lying
-    else:
-        choices = [axis for axis in range(3) if body.allows[axis]]
-        # Moving over the floor leaves only the height unchanged.
-        steady = [axis for axis in choices if body.wander[axis] < 0.2]
-        choices = steady if len(steady) == 1 and body.touches[steady[0]] else choices
-        # This is weak evidence: too weak against custom, or from something flat or sparse.
-        is_body = body.markers >= _FEWEST_MARKERS and all(body.length[choices] > _FLAT)
-        if usual not in [AXES[axis] for axis in choices] and (usual or not is_body):
-            return None
-    names = [AXES[axis] for axis in choices]
-    return usual if usual in names else names[0] if len(names) == 1 else None
 
 
 def _find_floor(found: Bearings, body: Body) -> None:
@@ -157,7 +118,7 @@ def _find_floor(found: Bearings, body: Body) -> None:
     lowest = float(body.lowest[axis])
     # Markers that end at the knees are above the floor too, so only a whole body brings it up.
     is_off = lowest < -0.1 or (lowest > 0.2 and body.length[axis] > 1.45)
-    if is_off and body.is_tall[axis] and body.wander[axis] < 0.15:
+    if is_off and body.is_tall[axis] and body.wander[axis] < 0.2:
         found.floor = round(lowest - _SOLE, 2)
         found.taken.append(f"the floor at {found.floor:g} m, from the feet")
 

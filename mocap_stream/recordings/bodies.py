@@ -21,7 +21,7 @@ _STANDING_HEIGHT = (1.0, 2.6)
 _FULL_BODY = 10
 _ON_FLOOR = (-0.08, 0.15)
 _CEILING = 3.0
-_STILL = 0.004
+_SWAY = 0.004
 
 
 def size_of(frames: Sequence[Markers]) -> float:
@@ -56,6 +56,7 @@ class Body:
         self._lengths = np.sort(np.tile(high - low, (2, 1)))
         self.markers = int(np.sort(self._is_body.sum(axis=1))[len(frames) // 2])
         self.lowest: Floats = _share(self._lows, 0.25)
+        self.bottom: Floats = _share(self._lows, 0.05)
         self.length: Floats = _share(self._lengths, 0.75)
 
     @cached_property
@@ -73,31 +74,43 @@ class Body:
         """Whether it has a standing body's length, and is about as long that way as any."""
         low, high = _STANDING_HEIGHT
         usual = _share(self._lengths, 0.4)
-        is_longest = usual > 0.75 * usual.max()
-        return (
-            (low < self.length) & (self.length < high) & is_longest & (self.markers >= _FULL_BODY)
-        )
+        is_tall: NDArray[np.bool_] = (low < self.length) & (self.length < high)
+        return is_tall & (usual > 0.75 * usual.max()) & (self.markers >= _FULL_BODY)
 
     @cached_property
     def wander(self) -> Floats:
         """How far its lowest marker moves. Feet stay on the floor while everything else goes."""
         return _share(self._lows, 0.6) - _share(self._lows, 0.1)
 
-    def stands(self, axis: int) -> bool:
-        """Whether it balances along this axis, wherever the floor is. A lying body rests."""
-        opposite = (axis + 3) % 6
-        ranges = _share(self._lows, 0.8) - _share(self._lows, 0.1)
-        is_planted = self.wander[axis] < 0.06 and ranges[axis] < ranges[opposite]
-        return bool(self.is_tall[axis] and is_planted and not self.rests(axis))
+    def is_steadier_below(self, axis: int) -> bool:
+        """Whether its lower end, going by this axis, moves less than its upper end."""
+        ranges = _share(self._lows, 0.6) - _share(self._lows, 0.05)
+        return bool(ranges[axis] < ranges[(axis + 3) % 6])
 
-    def rests(self, axis: int) -> bool:
-        """Whether a good part of its upper half, going by this axis, keeps dead still."""
+    def balances(self, axis: int) -> bool:
+        """Whether all of it sways from the hips up. A lying body has parts there that rest."""
         heights = self._points[..., axis % 3] * (1 if axis < 3 else -1)
-        is_upper = self._is_body & (heights > self.lowest[axis] + self.length[axis] / 2)
-        later = np.roll(self._points, len(self._points) // 4, axis=0)
-        centre = self._points[self._is_body].mean(axis=0)
-        moves = _squared_distances(self._points - centre, later - centre).min(axis=2)
-        return bool((moves[is_upper] < _STILL**2).sum() > 0.25 * is_upper.sum())
+        shares = ((heights - self.lowest[axis]) / self.length[axis])[self._is_body]
+        feet, hips, chest = (
+            np.sort(self._moves[(low <= shares) & (shares < high)])
+            for low, high in ((-np.inf, 0.15), (0.4, 0.7), (0.7, np.inf))
+        )
+        sway = min((part[len(part) // 4] for part in (hips, chest) if len(part)), default=0.0)
+        sway = min(sway, np.sort(self._moves)[len(self._moves) * 3 // 5])
+        return bool(sway > _SWAY or (len(feet) and sway > 3 * feet[len(feet) // 2]))
+
+    @property
+    def is_frozen(self) -> bool:
+        """Whether nothing moves, as in a calibration trial."""
+        return bool(np.sort(self._moves)[len(self._moves) * 9 // 10] < 3 * _SWAY)
+
+    @cached_property
+    def _moves(self) -> Floats:
+        """From each of the body's markers to the nearest marker some time later."""
+        points = self._points - self._points[self._is_body].mean(axis=0, dtype=float)
+        later = np.roll(points, -(-len(points) // 4), axis=0)
+        moves: Floats = np.sqrt(np.abs(_squared_distances(points, later).min(axis=2)))
+        return moves[self._is_body]
 
 
 def _squared_distances(points: Floats, others: Floats) -> Floats:

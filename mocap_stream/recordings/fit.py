@@ -5,8 +5,8 @@ import statistics
 from collections.abc import Iterable
 
 from mocap_stream.frames import Clip, Frame, Markers, visible
-from mocap_stream.recordings.bearings import up_axis
 from mocap_stream.recordings.bodies import AXES, FRAMES, Body, size_of
+from mocap_stream.recordings.upright import up_axis
 
 _FEWEST_MARKERS = 4
 _FIRST_STRIDE, _LATER_STRIDE = 6, 60

@@ -29,6 +29,7 @@ _HEADING = re.compile(
     ),
     re.IGNORECASE,
 )
+_REMARK = re.compile(r"#(?!([A-Z/0]+[!?]|N/A|#+)$)")  # but not a spreadsheet's #REF! or ####
 _NEEDED = {"start", "end", "label"}
 _TOUCHING = 1e-6
 
@@ -117,7 +118,7 @@ def _records(text: str) -> Iterator[tuple[int, dict[str, str]]]:
     for line, cells in rows:
         cells += [""] * (width - len(cells))
         record = {field: cells[column] for field, column in columns.items()}
-        is_remark = cells[0].startswith("#") and not record["start"][:1].isdecimal()
+        is_remark = _REMARK.match(cells[0]) and not record["start"][:1].isdecimal()
         if is_remark or not any(record.values()) or _is_heading(record):
             continue
         if any(cells[width:]):

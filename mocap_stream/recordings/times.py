@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from mocap_stream.errors import RecordingError
 
-_SECONDS = re.compile(r"\+?(\d+\.?\d*|\.\d+)(e[+-]?\d)?")
+_SECONDS = re.compile(r"\+?(\d+\.?\d*|\.\d+)(e[+-]?0*\d)?")
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]\d(?:\.\d*)?)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{3}(?!\1)[.,]\d+|[ '\u2019]\d{3}(?:[.,]\d+)?)")
 _THOUSAND_OR_DECIMAL = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")

@@ -51,11 +51,10 @@ def pack(blocks: Iterable[NDArray[np.floating]], names: Sequence[str]) -> Packed
     """
     counts, points, columns = [np.zeros(1, np.int64)], [NO_MARKERS], [np.empty(0, np.int32)]
     for block in blocks:
-        with np.errstate(over="ignore"):
-            flat = np.ascontiguousarray(block, np.float32).reshape(-1, 3)
-        x, y, z = flat.T
         with np.errstate(over="ignore", invalid="ignore"):
-            size = np.abs(x) + np.abs(y) + np.abs(z)
+            flat = np.ascontiguousarray(block, np.float32).reshape(-1, 3)
+            x, y, z = np.abs(flat).T
+            size = x + y + z
         seen = np.flatnonzero((size > 0) & (size < np.inf))  # exporters hide markers at the origin
         rows, kept = seen // max(block.shape[1], 1), flat.take(seen, axis=0)
         if (first := _without_copies(rows, kept)) is not None:

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mocap_stream.errors import RecordingError
-from mocap_stream.recordings.formats.table import Numbers, Table, number, open_table
+from mocap_stream.recordings.formats.cells import Numbers
+from mocap_stream.recordings.formats.table import Table, number, open_table
 from mocap_stream.recordings.tracks import Tracks, pack
 
 SIGNATURE = re.compile(r"\A\s*HIERARCHY\s", re.IGNORECASE)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_stream.errors import RecordingError
-from mocap_stream.recordings.formats.table import Numbers, Table
+from mocap_stream.recordings.formats.cells import Numbers
+from mocap_stream.recordings.formats.table import Table
 from mocap_stream.recordings.tracks import Packed, pack
 
 
@@ -66,10 +67,10 @@ def timing(
     if times is None or not in_order[-1].all():
         if is_counted:
             return rate, stamps[0] / rate if rate > 0 else stamps[0]
-        row = int(in_order[0].argmin()) + 1
+        row = int(in_order[0].argmin()) + 1 if np.isfinite(stamps[0][0]) else 0
         raise RecordingError(
-            f"line {table.line_of(rows[row] if rows else row)} does not come later than the row "
-            "before it: every row needs its frame number or time, in order"
+            f"line {table.line_of(rows[row] if rows else row)} has no frame number or time, or is "
+            "not later than the row before it: correct or delete it"
         )
     times, counted = stamps[-1], stamps[0] if is_counted else np.arange(len(times), dtype=float)
     measured = counted[-1] / times[-1]

@@ -72,7 +72,9 @@ _BODIES = msgspec.msgpack.Decoder(_Body)
 
 
 def opening(date: datetime | None, settings: Mapping[str, Any] | None) -> bytes:
-    head = _Opening(date.isoformat() if date else None, None if settings is None else dict(settings))
+    head = _Opening(
+        date.isoformat() if date else None, None if settings is None else dict(settings)
+    )
     return _START.pack(SIGNATURE, VERSION) + _chunk(head)
 
 

@@ -1,6 +1,7 @@
 """OptiTrack Motive's CSV. Only `Marker` columns were seen by cameras; the rest are its models."""
 
 import re
+from itertools import dropwhile
 
 from mocap_stream.errors import RecordingError
 from mocap_stream.recordings.formats.columns import read_rows, triples
@@ -9,12 +10,13 @@ from mocap_stream.recordings.model_points import is_unlabelled
 from mocap_stream.recordings.tracks import Tracks
 
 SIGNATURE = re.compile(r"^\W*Format Version\b", re.IGNORECASE | re.MULTILINE)
+_KINDS = {"Marker", "Rigid Body", "Rigid Body Marker", "Bone", "Bone Marker"}
 
 
 def read(table: Table) -> Tracks:
     first = table.find(SIGNATURE)
     facts = dict(zip(map(str.lower, first), first[1:], strict=False))
-    header = table.header()
+    header = list(dropwhile(lambda row: _KINDS.isdisjoint(map(str.title, row)), table.header()))
     if len(header) < 3 or header[-1][0].lower() != "frame":
         raise RecordingError("its column headings are missing: export it with Headers ticked")
     axes = [cell.upper() for cell in header[-1]]

@@ -11,8 +11,9 @@ import numpy as np
 
 from mocap_stream.errors import RecordingError
 from mocap_stream.frames import MAX_MARKERS
+from mocap_stream.recordings.formats.cells import Numbers
 from mocap_stream.recordings.formats.columns import Rows, read_rows, timing
-from mocap_stream.recordings.formats.table import Numbers, Table, number
+from mocap_stream.recordings.formats.table import Table, number
 from mocap_stream.recordings.model_points import physical
 from mocap_stream.recordings.tracks import Tracks, pack
 
@@ -26,6 +27,10 @@ _STAMPS = {
     "frame": re.compile(r"frames?[\s_]*(#|no\.?|number|num|id|index|idx)?", re.IGNORECASE),
     "time": re.compile(r"t|time[\s_]*(stamp)?|sec(ond)?s", re.IGNORECASE),
 }
+_NO_POSITION = re.compile(
+    r"(^|[\s_.:-])(force|moment|angle|rot(ation)?|quat|vel(ocity)?|acc(el\w*)?|gyro?)s?$",
+    re.IGNORECASE,
+)
 _MAX_TITLE_ROWS = 50
 _MAX_HEADING = 200
 _ROWS_AT_ONCE = 2**16
@@ -73,12 +78,26 @@ def _layout(table: Table) -> _Layout:
             table.unread()
             return _without_headings(row)
         if layout := _from_headings(row, above):
-            return layout
+            return _from_headings(_with_units(row, table), above) or layout
         above = row
     raise RecordingError(
         "there are no markers in it that can be read: give a C3D, TRC, BVH or .mocap file, an "
         "export from Vicon, Motive or Qualisys, or a CSV with columns like time,hip_x,hip_y,hip_z"
     )
+
+
+def _with_units(headings: list[str], table: Table) -> list[str]:
+    """The headings, with the units from the next row if that is a row of units."""
+    row = table.row()
+    units = [cell.strip("()[]").lower() for cell in row]
+    if not {"mm", "cm", "m"} & set(units) or not all(math.isnan(number(cell)) for cell in row):
+        table.unread()
+        return headings
+    units += [""] * len(headings)
+    return [
+        f"{heading} ({unit})" if unit.isalpha() else heading
+        for heading, unit in zip(headings, units, strict=False)
+    ]
 
 
 def _from_headings(row: list[str], above: list[str]) -> _Layout | None:
@@ -100,7 +119,9 @@ def _from_headings(row: list[str], above: list[str]) -> _Layout | None:
     whole = [
         (name or "".join(above[axes["x"] : axes["x"] + 1]), [axes[axis] for axis in "xyz"])
         for (name, _), axes in markers.items()
-        if len(axes) == 3 and units.get(axes["x"]) not in ("deg", "rad", "n")
+        if len(axes) == 3
+        and units.get(axes["x"]) not in ("deg", "rad", "n")
+        and not _NO_POSITION.search(name)
     ]
     if not whole:
         return None

@@ -4,30 +4,22 @@ import csv
 import json
 import math
 import re
-import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from mocap_stream.errors import RecordingError
-
-Numbers = NDArray[np.float64]
-Integers = NDArray[np.intp]
+from mocap_stream.recordings.formats.cells import Integers, Numbers, Wanted, read_cells
 
 MAX_LINE = 2**23
 MAX_COLUMNS = 300_000
 _MAX_HEADER_ROWS = 10_000
 _HEAD = 2**13
-_BLOCK = 2**17
-_BLOCK_CELLS = 2**20
-_NO_NUMBER = {"", "-", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "1.#qnan", "-1.#ind"}
-_NEWLINE, _COMMA = b"\n,"
-_JSON_NUMBERS = msgspec.json.Decoder(list[float])
+_PADDING = re.compile(r" (?<! {2}) *+(?=[\n\t,;]|\Z)")
+_BLOCK = 2**18
 
 
 @contextmanager
@@ -106,16 +98,16 @@ class Table:
 
         No row may be wider than `width`. With `keep_empty`, a row of delimiters counts as a row.
         """
-        places = None
-        if columns is not None:
-            places = np.full(width, -1)
-            places[columns] = range(len(columns))
+        wanted = Wanted.of(columns, width)
         while text := self._unread + self._file.read(_BLOCK):
             self._unread = ""
             text += self._rest_of_line()
             end = until.search(f"\n{text}") if until else None
             if text := text[: end.start()] if end else text:
-                yield from self._blocks(text, places, width, keep_empty)
+                for block in read_cells(*self._plain(text), self.line + 1, wanted, keep_empty):
+                    self.line += block.line_count
+                    self._data_lines.append(block.lines)
+                    yield block.values
             if end:
                 return
 
@@ -156,84 +148,8 @@ class Table:
             text, delimiter = "".join("\t".join(row) + "\n" for row in rows), "\t"
         elif delimiter == " ":
             text = text.replace("\t", " ")
+        if delimiter != " " and " " in text:
+            text = _PADDING.sub("", text)
         if delimiter != ",":
             text = text.replace(",", ".")
         return (text if text.endswith("\n") else f"{text}\n").encode(), ord(delimiter)
-
-    def _blocks(
-        self, text: str, places: Integers | None, width: int, keep_empty: bool
-    ) -> Iterator[Numbers]:
-        data, delimiter = self._plain(text)
-        letters = np.frombuffer(data, np.uint8).copy()
-        ends = np.flatnonzero((letters == delimiter) | (letters == _NEWLINE))
-        sizes = np.diff(ends, prepend=-1)
-        row_ends = np.flatnonzero(letters[ends] == _NEWLINE) + 1
-        row_sizes = np.diff(row_ends, prepend=0)
-
-        filled = np.flatnonzero(sizes > 1)
-        filled_ends = np.searchsorted(filled, row_ends)
-        counts = np.diff(filled_ends, prepend=0)
-        is_row = (counts > 0) | (keep_empty & (row_sizes > 1))
-        lines = self.line + 1 + np.flatnonzero(is_row)
-        self.line += len(row_ends)
-        self._data_lines.append(lines)
-        rows = np.repeat(np.arange(len(lines)), counts[is_row])
-        if self.delimiter == " ":  # a run of spaces is one delimiter
-            columns = np.arange(len(filled)) - np.repeat(filled_ends - counts, counts)
-        else:
-            columns = filled - np.repeat(row_ends - row_sizes, counts)
-
-        def cell(index: int) -> str:
-            end = ends[filled[index]]
-            return data[end - sizes[filled[index]] + 1 : end].decode().strip()
-
-        is_wanted = columns < width
-        for index in np.flatnonzero(~is_wanted).tolist():
-            if cell(index):
-                raise RecordingError(
-                    f"line {lines[rows[index]]} has more than the {width:,} columns expected. "
-                    "Decimal commas need semicolons or tabs between the columns"
-                )
-        if places is None:
-            width = int(columns.max(initial=0)) + 1
-        else:
-            columns, width = places.take(columns, mode="clip"), int(places.max()) + 1
-            is_wanted &= columns >= 0
-        if b"n" in data or b"N" in data:  # NaN, NULL and the like, without leaving the fast way
-            firsts = letters[ends[filled] - sizes[filled] + 1] | 0x20
-            is_wanted &= (firsts != ord("n")) | (sizes[filled] > len("null,"))
-        if not is_wanted.all():
-            filled, rows, columns = filled[is_wanted], rows[is_wanted], columns[is_wanted]
-
-        letters[ends] = _COMMA
-        if len(filled) < len(ends):
-            is_kept = np.zeros(len(ends), bool)
-            is_kept[filled] = True
-            letters = letters[np.repeat(is_kept, sizes)]
-        try:
-            # A JSON parser reads numbers several times faster than float() or NumPy do.
-            values = _JSON_NUMBERS.decode(b"".join([b"[", letters[:-1].data, b"]"]))
-        except msgspec.DecodeError:
-            cells = letters[:-1].tobytes().decode().split(",")
-            values = list(map(_spelled_otherwise, cells, lines[rows].tolist()))
-        flat = np.frombuffer(struct.pack(f"{len(values)}d", *values))
-
-        step = max(_BLOCK_CELLS // width, 1)
-        for first in range(0, len(lines), step):
-            part = slice(*np.searchsorted(rows, (first, first + step)))
-            block = np.full((min(step, len(lines) - first), width), np.nan)
-            block.ravel()[(rows[part] - first) * width + columns[part]] = flat[part]
-            yield block
-
-
-def _spelled_otherwise(cell: str, line: int) -> float:
-    """What JSON does not allow, such as `.5`, `+1` and `#N/A`."""
-    try:
-        return float(cell)
-    except ValueError:
-        if cell.strip().lower() in _NO_NUMBER:
-            return math.nan
-        raise RecordingError(
-            f"line {line} has {cell.strip()[:30]!r} where a number belongs: correct or empty that "
-            "cell. Numbers take one decimal mark, and no marks between thousands"
-        ) from None

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from mocap_stream.errors import RecordingError
+from mocap_stream.recordings.formats.cells import Numbers
 from mocap_stream.recordings.formats.columns import read_rows, triples
-from mocap_stream.recordings.formats.table import Numbers, Table, count, number
+from mocap_stream.recordings.formats.table import Table, count, number
 from mocap_stream.recordings.grid import Grid
 from mocap_stream.recordings.model_points import physical
 from mocap_stream.recordings.spreadsheets import as_text
@@ -26,10 +27,11 @@ def read(table: Table) -> Tracks:
         raise RecordingError("its TRC header lacks the DataRate or Frame# row: export it again")
     # Writers differ in the number of empty cells that they put after each name.
     names = [name for name in header[0][2:] if name]
-    computed = triples(2 + 3 * each for each in set(range(len(names))) - set(physical(names)))
+    left_out = set(range(len(names))) - set(physical(names))
+    computed = np.array(triples(2 + 3 * each for each in left_out), np.intp)
 
     def without_computed(block: Numbers) -> Numbers:
-        block[:, [column for column in computed if column < block.shape[1]]] = np.nan
+        block[:, computed[computed < block.shape[1]]] = np.nan
         return block
 
     blocks = map(without_computed, table.numbers())
