@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 
 def take(*shapes, seed):
     script = [(each, 1.5) for shape in shapes for each in ("none", shape)]
-    return perform([*script, ("none", 1.5)], seed=seed, noise=0.0005)
+    return perform([*script, ("none", 1.5)], seed=seed, noise=0.0005, glide=0.8)
 
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):

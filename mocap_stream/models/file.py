@@ -181,7 +181,8 @@ def _unpack(arrays: _Arrays, lengths: list[int]) -> list[Clip]:
     mask_bytes = arrays.vector("masks", np.uint8).tobytes()
     is_whole = (
         len(times) == len(offsets) - 1 == sum(lengths)
-        and (points.dtype, points.shape) == (np.float32, (offsets[-1], 3))
+        and points.dtype == np.float32
+        and points.shape == (offsets[-1], 3)
         and len(mask_offsets) - 1 in (0, len(times))
         and mask_offsets[-1] == len(mask_bytes)
     )

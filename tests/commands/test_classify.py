@@ -31,7 +31,7 @@ def test_a_row_for_each_frame(classify):
     assert [int(row[0]) for row in rows] == list(range(400))
     assert rows[50][:4] == ["50", "0.500000", "1", "none"]
     assert rows[150][3] == "reach"
-    assert list(map(float, rows[150][5:])) == pytest.approx([0, 0], abs=0.1)
+    assert list(map(float, rows[150][5:])) == pytest.approx([0, 0.1], abs=0.05)
     assert rows[-1][3:] == ["none", "0.0000", "", ""]
 
 

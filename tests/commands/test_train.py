@@ -11,7 +11,7 @@ from tests.results.takes import perform, save_take
 def take(tmp_path):
     def save(name, *shapes, labelled=True):
         script = [(each, 1) for shape in shapes for each in ("none", shape)]
-        frames, spans = perform([*script, ("none", 1)])
+        frames, spans = perform([*script, ("none", 1)], glide=0.8)
         return save_take(tmp_path / name, frames, spans if labelled else ())
 
     return save
@@ -37,7 +37,7 @@ def test_a_named_trial_teaches_the_reach_and_not_the_rest(run, take, model):
     trial = take("a.mocap", "reach", labelled=False)
     run("train", f"Étiré={trial}", "-o", model)
     rows = list(csv.DictReader(io.StringIO(run("classify", model, trial).stdout)))
-    assert [rows[number]["label"] for number in (50, 170, 280)] == ["none", "Étiré", "none"]
+    assert [rows[number]["label"] for number in (50, 240, 420)] == ["none", "Étiré", "none"]
 
 
 def test_a_file_with_an_equals_sign_is_a_file(run, take, model):

@@ -10,21 +10,24 @@ import numpy as np
 import pytest
 
 from mocap_stream.errors import ModelError
-from mocap_stream.pipeline import Pipeline
+from mocap_stream.models.file import load_model, save_model
+from mocap_stream.recognition.methods import recogniser
+from mocap_stream.settings import PoseSettings, Settings
 from tests.results.takes import SHAPES, perform, taught
 
 
 def changed_arrays(array):
-    yield from (array.ravel(), array[None], array.astype(np.int8), array.astype(str))
+    yield from (array.ravel(), array[None], np.zeros(array.shape, np.int8))
     for axis, length in enumerate(array.shape):
-        for kept in (0, length // 2, length - 1, length + 1):
+        for kept in (0, length // 2, length - 1, length + 1, length * 40):
             yield array.take(range(kept if length else 0), axis, mode="wrap")
-    values = [0, -1, -(10**6), 10**6, *([np.nan, np.inf, 1e30] if array.dtype.kind == "f" else [])]
-    for value in values:
-        for place in (..., slice(None, None, 3), slice(-1, None)):
-            changed = array.copy()
-            changed.reshape(-1)[place] = np.array(value).astype(array.dtype)
-            yield changed
+    for field in array.dtype.names or [...]:
+        values = [0, -1, -(10**6), 10**6, np.nan, np.inf, 1e30]
+        for value in values if array[field].dtype.kind == "f" else values[:4]:
+            for place in (..., slice(None, None, 3), slice(-1, None)):
+                changed = array.copy()
+                changed[field].reshape(-1)[place] = np.array(value).astype(array[field].dtype)
+                yield changed
 
 
 def changed_models(model):
@@ -38,15 +41,20 @@ def changed_models(model):
             yield replace(model, learned={**model.learned, name: changed})
 
 
-def try_changed_models(method):
+def try_changed_models(path):
     """Each must be refused or run. Under NUMBA_BOUNDSCHECK, a stray read raises IndexError."""
-    frames, _ = perform([(shape, 0.15) for shape in SHAPES])
+    frames = perform([(shape, 0.1) for shape in SHAPES])[0]
     refused = 0
-    for model in changed_models(taught(method)):
+    for model in changed_models(load_model(path)):
         try:
-            list(Pipeline(model).run(frames))
+            tried = recogniser(model, Settings(poses={"wide": PoseSettings(side="either")}))
         except ModelError:
             refused += 1
+            continue
+        for frame in frames:
+            tried.recognise(frame)
+            tried.lingers_at(model.poses[0])
+            tried.matches()
     print(refused)
 
 
@@ -54,9 +62,10 @@ def try_changed_models(method):
 def test_no_learned_array_leads_a_kernel_out_of_bounds(method, tmp_path):
     # A cache of its own: kernels that were compiled without the checks must not be reused.
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    code = f"import tests.models.test_tampering as t; t.try_changed_models({method!r})"
+    save_model(taught(method), tmp_path / "sound.model")
+    code = "import sys, tests.models.test_tampering as t; t.try_changed_models(sys.argv[1])"
     result = subprocess.run(
-        [sys.executable, "-c", code],
+        [sys.executable, "-Wignore", "-c", code, tmp_path / "sound.model"],
         env=checked | {"NUMBA_OPT": "0"},
         cwd=Path(__file__).parents[2],
         capture_output=True,

@@ -1,4 +1,4 @@
-"""Generated takes: a stick figure of 31 markers that jumps between a few shapes."""
+"""Generated takes: a stick figure of 31 markers in a few shapes."""
 
 import numpy as np
 
@@ -6,13 +6,14 @@ from mocap_stream.frames import Clip, Frame
 from mocap_stream.models.model import Example, Model
 from mocap_stream.recordings.labels import Span, labels_path, write_labels
 from mocap_stream.recordings.session import Recorder
+from mocap_stream.results.batch import frames_from
 from mocap_stream.teaching.edits import teach
 
 RATE = 100
 # The height of the hips, and where the right hand is from its shoulder.
 SHAPES = {
     "none": (0.95, (0.05, 0.0, -0.6)),
-    "reach": (0.95, (0.05, 0.0, 0.65)),
+    "reach": (0.95, (0.05, 0.4, 0.55)),
     "wide": (0.95, (0.65, 0.0, 0.0)),
     "crouch": (0.45, (0.0, 0.6, 0.0)),
 }
@@ -28,17 +29,21 @@ def figure(shape):
     return np.concatenate(limbs)
 
 
-def perform(script, *, seed=0, noise=0.002):
-    """Frames and spans for `(shape, seconds)` pairs. With None as the shape, nobody is seen."""
-    random, frames, spans = np.random.default_rng(seed), [], []
+def perform(script, *, seed=0, noise=0.002, glide=0.0):
+    """Frames and spans for `(shape, seconds)` pairs. With None as the shape, nobody is seen.
+
+    Each change of shape takes an unlabelled `glide` seconds more.
+    """
+    random, shapes, spans = np.random.default_rng(seed), [], []
     for shape, seconds in script:
-        first = len(frames)
-        for number in range(first, first + round(seconds * RATE)):
-            markers = figure(shape) + random.normal(0, noise, (31, 3)) if shape else []
-            frames.append(Frame(number, number / RATE, markers))
+        if shapes and glide:
+            way = (1 - np.cos(np.linspace(0, np.pi, round(glide * RATE)))) / 2
+            shapes += [shapes[-1] + share * (figure(shape) - shapes[-1]) for share in way]
+        first = len(shapes)
+        shapes += [figure(shape) if shape else np.empty((0, 3))] * round(seconds * RATE)
         if shape:
-            spans.append(Span(first / RATE, len(frames) / RATE, shape))
-    return frames, spans
+            spans.append(Span(first / RATE, len(shapes) / RATE, shape))
+    return list(frames_from((random.normal(each, noise) for each in shapes), RATE)), spans
 
 
 def beside(frames, others):
