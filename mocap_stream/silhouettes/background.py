@@ -13,7 +13,8 @@ _SMALLEST_BODY = 0.004
 """As a share of the picture."""
 _DRIFT = 0.03
 _UPKEEP_FRAMES = 5
-_GHOST_EDGES = 1.6
+_GHOST_EDGES = 2.5
+"""Someone in plain clothes before a patterned wall can halve its edges, but no more."""
 _DOT, DISC, MARGIN = (cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (n, n)) for n in (3, 5, 15))
 
 
@@ -33,12 +34,14 @@ class Background:
         self._frames = 0
 
     def separate(self, picture: Image) -> Image:
-        """The largest person in a picture of the room's size, 255 on 0."""
+        """The largest person in the picture, 255 on 0."""
+        if picture.shape != self._room.shape:  # a camera may come back in another mode
+            picture = cv2.resize(picture, self._room.shape[1::-1])
         picture = exposed_like(picture, self._room)
         room = cv2.convertScaleAbs(self._room)
         difference = strongest(cv2.absdiff(picture, room))
         contrast = max(CONTRAST, 4 * float(np.median(difference[::8, ::8])))
-        changed = tidy(cv2.compare(difference, contrast, cv2.CMP_GT))
+        changed = tidy(_over(difference, contrast))
         self._frames += 1
         if self._frames % _UPKEEP_FRAMES == 0:
             self._keep_up(picture, room, changed)
@@ -46,7 +49,9 @@ class Background:
         return body if cv2.countNonZero(body) >= _SMALLEST_BODY * body.size else np.zeros_like(body)
 
     def _keep_up(self, picture: Image, room: Image, changed: Image) -> None:
-        cv2.accumulateWeighted(picture, self._room, _DRIFT, ~cv2.dilate(changed, MARGIN))
+        cv2.accumulateWeighted(
+            picture, self._room, _DRIFT, cv2.bitwise_not(cv2.dilate(changed, MARGIN))
+        )
         # What was there at the start and has gone leaves a ghost: its outline is an edge in the
         # remembered room, but not in the picture. A person's outline is the other way round.
         outlines, _ = cv2.findContours(changed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
@@ -70,10 +75,14 @@ def _without_shadows(changed: Image, picture: Image, room: Image, contrast: floa
     light, usual = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (picture, room))
     shade = cv2.max(cv2.divide(light, usual, scale=255), round(255 * _DEEPEST_SHADOW))
     shaded = cv2.multiply(room, cv2.merge([shade] * 3), scale=1 / 255)
-    lit = cv2.compare(strongest(cv2.absdiff(picture, shaded)), contrast / 2, cv2.CMP_GT)
+    lit = _over(strongest(cv2.absdiff(picture, shaded)), contrast / 2)
     solid = tidy(changed & lit)
     # Grey clothes before a white wall pass for a shadow too, but no shadow outweighs its owner.
     return solid if 2 * cv2.countNonZero(solid) > cv2.countNonZero(changed) else changed
+
+
+def _over(levels: Image, limit: float) -> Image:
+    return cv2.threshold(levels, limit, 255, cv2.THRESH_BINARY)[1]
 
 
 def tidy(mask: Image) -> Image:

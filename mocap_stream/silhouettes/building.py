@@ -13,8 +13,9 @@ from mocap_stream.compiling import kernel
 from mocap_stream.errors import ModelError, RecordingError
 from mocap_stream.recordings.formats.bvh import read_motion
 from mocap_stream.silhouettes import figure
-from mocap_stream.silhouettes.library import Library
-from mocap_stream.silhouettes.normalising import SIDE, Contour, fit_area, normalise, transform
+from mocap_stream.silhouettes.chamfer import Floats, transform
+from mocap_stream.silhouettes.library import SIDE, Contour, Library
+from mocap_stream.silhouettes.normalising import fit_area, normalise
 from mocap_stream.silhouettes.skeleton import (
     Joints,
     facing_camera,
@@ -34,8 +35,6 @@ _SUBSPACE_SAMPLES = 4096
 _SUBSPACE_PASSES = 3
 _BATCH = 256
 
-Floats = NDArray[np.float32]
-
 
 def read_poses(path: Path, up: str | None = None) -> Joints:
     """Every frame of a BVH file as standard joints, facing the camera."""
@@ -46,9 +45,10 @@ def read_poses(path: Path, up: str | None = None) -> Joints:
         joints = standard_joints(motion.names, list(motion.parents), motion.positions)
     except RecordingError as error:
         raise RecordingError(f"cannot make a figure from {path}: {error}") from None
-    if up is None and (up := upright_axis(joints)) != "y":
+    axis = up or upright_axis(joints)
+    if not up and axis != "y":
         log.info("Taking Z as up in %s. If the performer lies down, give --up y", path)
-    return facing_camera(to_stage(joints, 1.0, up))
+    return facing_camera(to_stage(joints, 1.0, axis))
 
 
 def spread_views(count: int, turn: float = 180.0) -> tuple[float, ...]:

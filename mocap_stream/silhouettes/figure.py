@@ -44,7 +44,8 @@ def _parts(side: str) -> list[tuple[Blend, float, Blend, float]]:
 
 _PARTS = _parts("left") + _parts("right")[:-2]
 _BLENDS = np.array([[[end.get(j, 0.0) for j in JOINTS] for end in part[::2]] for part in _PARTS])
-_RADII = np.array([part[1::2] for part in _PARTS])
+_CLOTHES = 0.008
+_RADII = np.array([part[1::2] for part in _PARTS]) + _CLOTHES
 
 
 def render(

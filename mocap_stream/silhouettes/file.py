@@ -13,13 +13,13 @@ import numpy as np
 
 from mocap_stream.errors import ModelError
 from mocap_stream.saving import replacing
-from mocap_stream.silhouettes.library import Library
+from mocap_stream.silhouettes.library import SIDE, Library
 from mocap_stream.silhouettes.skeleton import JOINTS
 
 FORMAT = "mocap-stream library"
 VERSION = 1
 MAX_LIBRARY_BYTES = 4 * 2**30
-_PIXELS = 96 * 96
+_PIXELS = SIDE * SIDE
 _ARRAYS = {
     "poses": np.float32,
     "origins": np.int32,

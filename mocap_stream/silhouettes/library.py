@@ -1,11 +1,18 @@
 """A library: rendered figures, the 3D pose of each, and the terms that make searching quick."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mocap_stream.silhouettes.skeleton import Joints, turned
+
+SIDE = 96
+Contour = NDArray[np.uint16]
+"""Boundary pixels on the `SIDE` x `SIDE` canvas, each as `row * SIDE + column`."""
+
+_LEADING_TERMS = 64
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,7 @@ class Library:
     origins: NDArray[np.int32]
     """Each pose's source, as an index, and its frame there."""
     area_weights: NDArray[np.float64]
-    points: NDArray[np.uint16]
+    points: Contour
     offsets: NDArray[np.int64]
     """Figure i has the contour `points[offsets[i]:offsets[i + 1]]`."""
     basis: NDArray[np.float32]
@@ -35,7 +42,12 @@ class Library:
     def eigenvectors(self) -> int:
         return int(self.basis.shape[1]) - 1
 
-    def contour(self, figure: int) -> NDArray[np.uint16]:
+    @cached_property
+    def leading_terms(self) -> NDArray[np.float32]:
+        """The start of each figure's terms, packed so that a scan reads little memory."""
+        return np.ascontiguousarray(self.terms.reshape(len(self), -1)[:, :_LEADING_TERMS])
+
+    def contour(self, figure: int) -> Contour:
         return self.points[self.offsets[figure] : self.offsets[figure + 1]]
 
     def view(self, figure: int) -> float:

@@ -90,7 +90,7 @@ def keep_largest(mask: Image) -> Image:
     areas = np.array([cv2.contourArea(outline) for outline in outlines])
     main = outlines[int(areas.argmax())]
     reach = _WIDEST_CUT * max(cv2.boundingRect(main)[2:])
-    pieces = [outlines[i] for i in np.flatnonzero(areas >= max(_SPECK * areas.max(), 1))]
+    pieces = [outlines[i] for i in np.flatnonzero(areas >= max(_SPECK * areas.max(), 1)).tolist()]
     near = [piece for piece in pieces if piece is main or _is_near(piece, main, reach)]
     cv2.drawContours(kept, near, -1, (255,), cv2.FILLED)
     return kept

@@ -15,8 +15,8 @@ from mocap_stream.frames import Frame
 from mocap_stream.models.model import Example, Model, damaged
 from mocap_stream.models.poses import NONE, Pose
 from mocap_stream.models.repertoire import Rules
+from mocap_stream.silhouettes.library import SIDE
 from mocap_stream.silhouettes.masks import decode
-from mocap_stream.silhouettes.normalising import SIDE
 from mocap_stream.silhouettes.shape import Shape, Shapes
 
 REVISION = 1
@@ -24,18 +24,21 @@ REVISION = 1
 # Distances are those of `Shape.distance`, in canvas pixels.
 _NOISE = 0.45
 """What a ragged edge alone puts between two frames."""
-_LEAST_TOLERANCE = 0.7
+_LEAST_TOLERANCE = 0.8
 _MOST_TOLERANCE = 2.0
 _USUAL_REACH = 4.0
 """How far rest is taken to be from a pose whose demonstrations do not show the way in."""
 _LINGERING = 1.4
-_STILL = 0.6
+_STILL = 0.8
+"""The share of a pose's tolerance that a body at rest in it may move in `_STILL_SECONDS`."""
 _STILL_SECONDS = 0.2
+_LONGEST_PASS = 0.5
+"""Seconds in a pose after which it is held, however much the outline flickers."""
 
 _FRAMES_PER_HOLD = 8
 _FRAMES_PER_APPROACH = 5
 _FRAMES_PER_POSE = 96
-_NONE_FRAMES = 300
+_NONE_FRAMES = 200
 _MOST_EXEMPLARS = 24
 _MOST_NONE_EXEMPLARS = 128
 _NEAREST_FEW = 3
@@ -99,6 +102,7 @@ class Recogniser:
         self._mirrored[0] = self._mirrored.any()
         self._asked = [row for row, each in enumerate(rules, 1) if each.match]
         self._recent: deque[tuple[float, Shape]] = deque(maxlen=256)
+        self._row = 0
         self.reset()
         if square := Shape.of(np.full((8, 8), 255, np.uint8)):  # loads the kernels
             learned.distances(square)
@@ -117,14 +121,18 @@ class Recogniser:
             flipped = self._learned.distances(shape.mirrored())
             away = np.minimum(away, np.where(self._mirrored, flipped, math.inf))
         self._away, row = away, int(away.argmin())
-        if not row or away[row] > self._tolerances[row]:
-            return NONE, 0.0
-        return self._poses[row], float(1 - 0.5 * away[row] / self._tolerances[row])
+        row = row if away[row] <= self._tolerances[row] else 0
+        if row != self._row:
+            self._row, self._since = row, frame.time
+        score = 1 - 0.5 * away[row] / self._tolerances[row] if row else 0
+        return self._poses[row], float(score)
 
     def settled(self) -> bool:
         if len(self._recent) < 2:
             return False
-        return self._recent[0][1].distance(self._recent[-1][1]) < _STILL
+        (_, earlier), (now, shape) = self._recent[0], self._recent[-1]
+        allowed = max(_LEAST_TOLERANCE, _STILL * self._tolerances[self._row])
+        return bool(now - self._since >= _LONGEST_PASS or earlier.distance(shape) < allowed)
 
     def lingers_at(self, pose: Pose) -> bool:
         row = self._rows.get(pose.index, 0)
@@ -143,6 +151,7 @@ class Recogniser:
 
     def reset(self) -> None:
         self._recent.clear()
+        self._row, self._since = 0, 0.0
         self._away = np.full(len(self._poses), math.inf)
 
 
@@ -190,7 +199,7 @@ _example_shape = functools.lru_cache(maxsize=2048)(_shape)
 def _sample(frames: list[Frame], most: int) -> list[Shape]:
     """The shapes of at most so many frames, evenly spread."""
     count = min(most, len(frames))
-    picked = (frames[(2 * i + 1) * len(frames) // (2 * count)] for i in range(count))
+    picked = (frames[i * len(frames) // count] for i in range(count))
     return [shape for frame in picked if (shape := _example_shape(frame.mask))]
 
 

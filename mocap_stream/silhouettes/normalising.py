@@ -6,15 +6,12 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from mocap_stream.silhouettes.library import SIDE, Contour
 from mocap_stream.silhouettes.masks import Silhouette
 from mocap_stream.silhouettes.opencv import Image, cv2
 
-SIDE = 96
 PIXELS_PER_METRE = 36.0
 """Leaves room for a raised arm on every side of the centroid."""
-
-Contour = NDArray[np.uint16]
-"""Boundary pixels on the `SIDE` x `SIDE` canvas, each as `row * SIDE + column`."""
 
 _HU_DEGREES = np.array([1, 2, 2, 2, 4, 3, 4])
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -54,14 +51,6 @@ def centred(silhouette: Silhouette, moments: Mapping[str, float], scale: float, 
 def contour_of(canvas: Image) -> Contour:
     inside = cv2.erode(canvas, _CROSS, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
     return np.flatnonzero(canvas != inside).astype(np.uint16)
-
-
-def transform(contour: Contour) -> NDArray[np.float32]:
-    """Each canvas pixel's exact Euclidean distance to the contour (eq. 2)."""
-    away = np.ones(SIDE * SIDE, np.uint8)
-    away[contour] = 0
-    distances = cv2.distanceTransform(away.reshape(SIDE, SIDE), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    return np.asarray(distances, np.float32).ravel()
 
 
 def _features(moments: Mapping[str, float]) -> NDArray[np.float64]:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mocap_stream.compiling import kernel
+from mocap_stream.silhouettes.library import SIDE, Contour
 from mocap_stream.silhouettes.masks import Silhouette
-from mocap_stream.silhouettes.normalising import SIDE, Contour, centred, contour_of
+from mocap_stream.silhouettes.normalising import centred, contour_of
 from mocap_stream.silhouettes.opencv import Image, cv2
 
 _GYRATION = 17.0
@@ -57,7 +58,7 @@ class Shapes(NamedTuple):
         return Shape(self.points[start:end], self.outsides[number])
 
     def distances(self, shape: Shape) -> NDArray[np.float64]:
-        return _distances(*shape, *self)
+        return _distances(shape.contour, shape.outside, self.points, self.offsets, self.outsides)
 
 
 def _squares_outside(canvas: Image) -> NDArray[np.uint8]:
@@ -76,9 +77,9 @@ def _distance(
     """
     there = back = 0
     for pixel in one:
-        there += np.int64(outside_other[pixel])
+        there += int(outside_other[pixel])
     for pixel in other:
-        back += np.int64(outside_one[pixel])
+        back += int(outside_one[pixel])
     return math.sqrt(there / len(one) + back / len(other))
 
 

@@ -45,7 +45,7 @@ def standard_joints(
     if not size > 0:
         raise RecordingError("its skeleton has no size")
     joints = np.stack([at[name] for name in JOINTS], axis=1) * (_ANKLE_TO_SHOULDER / size)
-    return joints.astype(np.float32)  # type: ignore[no-any-return]
+    return joints.astype(np.float32)
 
 
 def upright_axis(joints: Joints) -> str:
