@@ -1,7 +1,10 @@
 """How the hot loops are compiled."""
 
+import functools
+import hashlib
 from collections.abc import Callable
-from typing import TypeVar, cast
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
 
@@ -13,10 +16,28 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
 def kernel(function: Function) -> Function:
     """Compile on first use and keep the result on disk. Sums may be reordered, for SIMD."""
-    compile_ = numba.njit(cache=True, error_model="numpy", fastmath=_FAST_MATH)
-    return cast(Function, compile_(function))
+    return _compiled(function, fastmath=_FAST_MATH)
 
 
 def exact_kernel(function: Function) -> Function:
     """As `kernel`, with arithmetic in the order written."""
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    return _compiled(function)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    # Numba's cache notices a change to the kernel's own file only, so after an upgrade it would
+    # run old copies of the kernels that this one calls. The cache goes by the qualified name.
+    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
+    return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
+
+
+@functools.cache
+def _digest(folder: Path) -> str:
+    """Of the sources in a folder and in those above it, up to the package's own."""
+    digest = hashlib.sha256()
+    for level in (folder, *folder.parents):
+        if level == Path(__file__).parent:
+            break
+        for path in sorted(level.glob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:8]
