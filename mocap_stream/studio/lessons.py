@@ -14,7 +14,7 @@ from mocap_stream.errors import MocapError, ModelError
 from mocap_stream.models.poses import clean_label
 from mocap_stream.service.service import Service
 from mocap_stream.studio.messages import LessonView, Outcome
-from mocap_stream.teaching.live.teacher import LONGEST_DEMONSTRATION, Teacher
+from mocap_stream.teaching.live.teacher import LONGEST_DEMONSTRATION, Demonstration, Teacher
 
 
 class _Plan(msgspec.Struct, array_like=True):
@@ -32,6 +32,7 @@ class Lessons:
         self._plan: _Plan | None = None
         self._task: asyncio.Task[None] | None = None
         self._counting_since: float | None = None
+        self._ours: Demonstration | None = None
         self._label = ""
 
     def begin(self, arguments: Sequence[object]) -> str | None:
@@ -45,7 +46,7 @@ class Lessons:
             plan.label = clean_label(plan.label)
         except (MocapError, msgspec.ValidationError) as error:
             return str(error)
-        self._counting_since, self._label = time.monotonic(), plan.label
+        self._plan, self._counting_since = plan, time.monotonic()
         self._task = asyncio.create_task(self._give(plan, self._teacher))
         return None
 
@@ -62,7 +63,7 @@ class Lessons:
         now, plan = time.monotonic(), self._plan
         if self._teacher and (shown := self._teacher.demonstration):
             self._label = shown.label
-            seconds = plan.seconds if plan and plan.label == shown.label else 0
+            seconds = plan.seconds if plan and shown is self._ours else 0
             return LessonView("demonstrating", shown.label, now - shown.started, seconds or None)
         if self._counting_since is not None and plan:
             return LessonView("countdown", plan.label, now - self._counting_since, plan.countdown)
@@ -71,15 +72,13 @@ class Lessons:
         return None
 
     async def _give(self, plan: _Plan, teacher: Teacher) -> None:
-        self._plan = plan
         await asyncio.sleep(plan.countdown)
         self._counting_since = None
         error = await self._commands.run("/mocap/teach/start", plan.label, plan.performer)
         if not error:
-            ours = teacher.demonstration
+            self._ours = ours = teacher.demonstration
             await asyncio.sleep(plan.seconds)
             if not plan.seconds or teacher.demonstration is not ours:
                 return  # someone else stops it, and hears how it went
-            self._plan = None
             error = await self._commands.run("/mocap/teach/stop")
         self.outcome = Outcome(self.outcome.number + 1 if self.outcome else 1, plan.label, error)

@@ -39,6 +39,8 @@ class PerformerView(Struct):
     seen: int
     """The index of this frame's pose, before any hold time."""
     held: int
+    cooldown_left: float
+    """Of the pose that is seen."""
     matches: dict[int, float]
     counts: dict[int, int]
 

@@ -1,7 +1,7 @@
 """What the page is told of the service. This runs on the live loop, so it only gathers."""
 
 from mocap_stream.frames import NO_MARKERS
-from mocap_stream.pipeline import Pipeline, Step
+from mocap_stream.pipeline import Performer, Pipeline, Result, Step
 from mocap_stream.service.service import Service
 from mocap_stream.studio.lessons import Lessons
 from mocap_stream.studio.messages import Figure, PerformerView, PoseView, Setup, Snapshot
@@ -41,16 +41,10 @@ def setup_of(pipeline: Pipeline, notes: Notes, *, can_teach: bool) -> Setup:
 def snapshot_of(
     service: Service, step: Step | None, lessons: Lessons, health: dict[str, object]
 ) -> Snapshot:
+    pipeline = service.pipeline
     performers = [
-        PerformerView(
-            performer.present,
-            step.results[row].body.frame.markers if step else NO_MARKERS,
-            seen=step.results[row].pose.index if step else 0,
-            held=performer.holds.held.index,
-            matches={pose.index: match for pose, match in performer.matches.items()},
-            counts=performer.holds.counts,
-        )
-        for row, performer in enumerate(service.pipeline.performers)
+        _performer(performer, step.results[row] if step else None, pipeline)
+        for row, performer in enumerate(pipeline.performers)
     ]
     return Snapshot(
         markers=step.frame.markers if step else NO_MARKERS,
@@ -61,6 +55,19 @@ def snapshot_of(
         lesson=lessons.view(),
         outcome=lessons.outcome,
         health=health,
+    )
+
+
+def _performer(performer: Performer, result: Result | None, pipeline: Pipeline) -> PerformerView:
+    seen, holds = result.pose.index if result else 0, performer.holds
+    return PerformerView(
+        performer.present,
+        result.body.frame.markers if result else NO_MARKERS,
+        seen,
+        held=holds.held.index,
+        cooldown_left=holds.cooldown_left(pipeline.live[seen]) if seen in pipeline.live else 0.0,
+        matches={pose.index: match for pose, match in performer.matches.items()},
+        counts=holds.counts,
     )
 
 

@@ -15,7 +15,11 @@ from mocap_stream.teaching.live.teacher import Teacher
 @asynccontextmanager
 async def teaching(service: Service, path: Path) -> AsyncIterator[Teacher]:
     async with Teacher(
-        path, service.config, set_model=service.set_model, hold_cues=service.hold_cues
+        path,
+        service.config,
+        set_model=service.set_model,
+        hold_cues=service.hold_cues,
+        complain=lambda problem: service.health.complain("teaching", problem),
     ) as teacher:
 
         def rename(name: str, label: str) -> asyncio.Future[None]:

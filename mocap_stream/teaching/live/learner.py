@@ -1,16 +1,12 @@
 """The learner's process: it collects a demonstration, edits the model and saves it."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-import numpy as np
-
 from mocap_stream.errors import MocapError, ModelError
 from mocap_stream.frames import Frame
-from mocap_stream.models.model import Model
 from mocap_stream.processes import Channel, finishing
 from mocap_stream.recognition.methods import method_of
 from mocap_stream.settings import Settings
@@ -19,6 +15,7 @@ from mocap_stream.teaching.examples import demonstrated
 from mocap_stream.teaching.live.keeper import Keeper
 from mocap_stream.teaching.live.messages import Answer, Begin, Learned, Notes, Request
 from mocap_stream.teaching.live.portraits import portraits
+from mocap_stream.teaching.live.warming import warm_up, warm_up_for_masks
 
 _RETRY_SECONDS = 2.0
 
@@ -37,10 +34,11 @@ class Learner:
     def __init__(self, channel: Channel, keeper: Keeper) -> None:
         self._channel, self._keeper = channel, keeper
         self._frames: list[Frame] = []
+        self._has_seen_masks = False
         self._advice: tuple[str, ...] = ()
 
     async def run(self) -> None:
-        _warm_up(self._keeper.model)
+        warm_up(self._keeper.model)
         self._send_model()
         self._advise()
         self._channel.send(Answer())
@@ -49,6 +47,9 @@ class Learner:
             while True:
                 match await self._channel.receive():
                     case Frame() as frame:
+                        if frame.mask and not self._has_seen_masks:
+                            self._has_seen_masks = True
+                            warm_up_for_masks()
                         self._frames.append(frame)
                     case Begin():
                         self._frames = []
@@ -134,16 +135,3 @@ class Learner:
         keeper = self._keeper
         notes = Notes(portraits(keeper.model), self._advice, keeper.undoes, keeper.unsaved)
         self._channel.send(notes)
-
-
-def _warm_up(model: Model) -> None:
-    """Teach a throwaway model, so that the first real lesson finds its kernels loaded."""
-    if model.method == "silhouette" and model.examples:
-        frames = list(model.examples[0].clip)
-    else:
-        body = np.random.default_rng(0).uniform([-0.3, -0.2, 0], [0.3, 0.2, 1.7], (39, 3))
-        crouch = np.interp(np.arange(120), [20, 40, 80, 100], [1, 0.6, 0.6, 1])
-        shapes = np.array([body * [1, 1, depth] for depth in crouch], np.float32)
-        frames = [Frame(number, number / 40, shape) for number, shape in enumerate(shapes)]
-    with suppress(MocapError):
-        edits.teach(Model(model.method), demonstrated(frames, "warm-up"))

@@ -17,6 +17,7 @@ from mocap_stream.pipeline import Step
 from mocap_stream.processes import Channel, child
 from mocap_stream.settings import Settings
 from mocap_stream.teaching.live.messages import Action, Answer, Begin, Learned, Notes, Request
+from mocap_stream.teaching.live.warming import warm_up_for_masks
 
 LONGEST_DEMONSTRATION = 120.0
 """Seconds. Cues are held back meanwhile, so a `stop` that got lost must not silence a show."""
@@ -50,16 +51,18 @@ class Teacher:
         *,
         set_model: Callable[[Model], object],
         hold_cues: Callable[[bool], object],
+        complain: Callable[[str], object] = log.warning,
     ) -> None:
         self.demonstration: Demonstration | None = None
         self.lessons = 0
         """Demonstrations that are being learned."""
         self.notes = Notes()
         self._path, self._settings = path, settings
-        self._set_model, self._hold_cues = set_model, hold_cues
+        self._set_model, self._hold_cues, self._complain = set_model, hold_cues, complain
         self._channel: Channel | None = None
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._abandoned: str | None = None
+        self._has_seen_masks = False
 
     async def __aenter__(self) -> Self:
         if not self._path.resolve().parent.is_dir():
@@ -107,6 +110,9 @@ class Teacher:
             frame = step.results[demonstration.performer - 1].body.frame
             demonstration.size += frame.markers.nbytes + len(frame.mask or b"") + _FRAME_OVERHEAD
             self._channel.send(frame)
+            if frame.mask and not self._has_seen_masks:
+                self._has_seen_masks = True
+                asyncio.get_running_loop().run_in_executor(None, warm_up_for_masks)
             if demonstration.size > MAX_DEMONSTRATION_BYTES:
                 self._abandon(f"it grew past {MAX_DEMONSTRATION_BYTES >> 20} MiB")
 
@@ -145,7 +151,7 @@ class Teacher:
     def _abandon(self, why: str) -> None:
         if self.demonstration:
             self._abandoned = f"{self.demonstration.label!r} was not taught, as {why}: start again"
-            log.warning("%s", self._abandoned)
+            self._complain(f"{self._abandoned}.")
             self.cancel()
 
     def _end_demonstration(self) -> None:
@@ -191,7 +197,7 @@ class Teacher:
                 self._abandon("the learner stopped")
                 while self._waiting:
                     self._answer("the learner stopped before it was done: try again")
-            log.warning("the learner stopped, and starts again from the saved model")
+            self._complain("The learner stopped, and starts again from the saved model.")
             await asyncio.sleep(1)
 
     async def _listen(self, channel: Channel) -> None:
@@ -199,6 +205,7 @@ class Teacher:
         while True:
             match await channel.receive():
                 case Learned(model):
+                    self._has_seen_masks |= model.method == "silhouette"
                     try:
                         self._set_model(model)
                     except MocapError as clash:

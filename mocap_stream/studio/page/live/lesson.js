@@ -88,7 +88,7 @@ async function stop() {
 }
 
 function escape() {
-  if (!$("lesson").hidden) command("/studio/cancel");
+  if (!$("lesson").hidden && !$("lesson-cancel").hidden) command("/studio/cancel");
   else if (document.activeElement.matches("input, select")) document.activeElement.blur();
   else document.body.classList.remove("large");
 }

@@ -1,0 +1,1 @@
+"""From no model to sound: a real take, a real browser, and Pure Data running our patch."""
