@@ -2,7 +2,6 @@
 
 import struct
 import time
-from dataclasses import replace
 
 import numpy as np
 
@@ -14,18 +13,11 @@ from mocap_stream.bridges.packets import (
     positive_float,
     unpack_datagram,
 )
-from mocap_stream.bridges.session import Calibration, System, UdpSession
+from mocap_stream.bridges.session import Calibration, Questions, System, UdpSession
 from mocap_stream.errors import MessageError, NetworkError
 
-_HELLO, _HERE_I_AM, _REQUEST_FRAME, _FRAME, _REQUEST, _REPLY, _UNRECOGNIZED = (
-    0,
-    2,
-    12,
-    13,
-    14,
-    15,
-    16,
-)
+_HELLO, _HERE_I_AM, _REQUEST_FRAME, _FRAME = 0, 2, 12, 13
+_REQUEST, _REPLY, _UNRECOGNIZED = 14, 15, 16
 _DATA_PORT, _GROUP = 1001, "225.1.1.1"
 _GREETING = pack_datagram(_HELLO, struct.pack("<128s4B", b"mocap-stream", 4, 1, 3, 1))
 _UP_AXES = {struct.pack("<i", index): axis for index, axis in enumerate("xyz")}
@@ -47,7 +39,7 @@ def decode_frame(payload: bytes) -> Reading:
         cursor.skip(7 * 8 * cursor.u32())  # segments
         cursor.skip(8 * cursor.u32())  # degrees of freedom
     lists.append(cursor.take(XYZ.itemsize * cursor.u32()))
-    points = np.frombuffer(bytearray().join(lists), XYZ)
+    points = np.frombuffer(bytearray().join(lists), np.float32).reshape(-1, 3)
     return Reading(number, points, hidden=points[:, 0] == _HIDDEN_X)
 
 
@@ -66,12 +58,13 @@ class Cortex(UdpSession):
         "--group match its multicast settings under Tools > Settings > System",
         if_no_markers="If markers are in view, check Cortex's calibration and tracking settings",
     )
+    questions = Questions(_REQUEST, _REPLY, _UNRECOGNIZED, rate=b"GetContextFrameRate")
 
     def begin(self) -> None:
         self.greet(_GREETING, _HERE_I_AM)
-        rate = positive_float(self._ask(b"GetContextFrameRate"))
-        millimetres = positive_float(self._ask(b"GetConversionToMillimeters"))
-        up = _UP_AXES.get((self._ask(b"GetUpAxis") or b"")[:4])
+        rate = positive_float(self.ask(self.questions.rate))
+        millimetres = positive_float(self.ask(b"GetConversionToMillimeters"))
+        up = _UP_AXES.get((self.ask(b"GetUpAxis") or b"")[:4])
         self.calibration = Calibration(rate, millimetres and millimetres / 1000, up)
 
         self._latest: int | None = None
@@ -85,8 +78,7 @@ class Cortex(UdpSession):
             self._why_polling = str(error)
 
     def tend(self) -> float:
-        if self.beat_is_due() and self.calibration.rate:  # it can change without a break
-            self.link.send(pack_datagram(_REQUEST, b"GetContextFrameRate\0"))
+        super().tend()
         if not self._is_polling():
             return _POLL_AFTER_SECONDS / 3
         now = time.monotonic()
@@ -97,9 +89,8 @@ class Cortex(UdpSession):
 
     def read(self, packet: bytes) -> Reading | None:
         kind, payload = unpack_datagram(packet)
-        if kind == _REPLY and self.calibration.rate and (rate := positive_float(payload)):
-            self.calibration = replace(self.calibration, rate=rate)
         if kind != _FRAME:
+            self.note_answer(kind, payload)
             return None
         reading, polled = decode_frame(payload), not self.link.streamed
         if polled and not self._is_polling():
@@ -120,6 +111,3 @@ class Cortex(UdpSession):
 
     def _is_polling(self) -> bool:
         return time.monotonic() - self._streamed_at > _POLL_AFTER_SECONDS
-
-    def _ask(self, question: bytes) -> bytes | None:
-        return self.ask(_REQUEST, question, answer=_REPLY, refusal=_UNRECOGNIZED)

@@ -4,7 +4,7 @@ import functools
 import socket
 import struct
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from mocap_stream.bridges.packets import (
     positive_float,
     unpack_datagram,
 )
-from mocap_stream.bridges.session import Calibration, System, UdpSession
+from mocap_stream.bridges.session import Calibration, Questions, System, UdpSession
 from mocap_stream.errors import ConfigError, MessageError, NetworkError
 
 Version = tuple[int, int]
@@ -133,6 +133,7 @@ class NatNet(UdpSession):
         if_no_markers="In Motive's Streaming settings, turn on Labeled Markers "
         "and Unlabeled Markers",
     )
+    questions = Questions(_REQUEST, _RESPONSE, _UNRECOGNIZED, rate=b"FrameRate")
 
     def begin(self) -> None:
         self._server = server = decode_server_info(self.greet(_GREETING, _SERVER_INFO))
@@ -144,7 +145,8 @@ class NatNet(UdpSession):
             )
         if server.version > NEWEST_KNOWN:
             self.remark = f"{version} is newer than this bridge, which reads it as 4.3"
-        rate, millimetres = self._ask(b"FrameRate"), self._ask(b"UnitsToMillimeters")
+        rate = positive_float(self.ask(self.questions.rate))
+        millimetres = positive_float(self.ask(b"UnitsToMillimeters"))
         self.calibration = Calibration(rate, millimetres and millimetres / 1000)
 
         port = self.target.data_port or server.data_port
@@ -154,26 +156,15 @@ class NatNet(UdpSession):
         else:
             with suppress(NetworkError):  # by unicast, most versions send to the socket that asked
                 self.link.listen(port, None)
-        self._keep_alive()
-
-    def tend(self) -> float:
-        if self.beat_is_due():
-            self._keep_alive()
-            if self.calibration.rate:  # it can be changed without a break in the stream
-                self.link.send(pack_datagram(_REQUEST, b"FrameRate\0"))
-        return super().tend()
+        self.keep_alive()
 
     def read(self, packet: bytes) -> Reading | None:
         kind, payload = unpack_datagram(packet)
         if kind == _FRAME:
             return decode_frame(payload, self._server.version)
-        if kind == _RESPONSE and self.calibration.rate and (rate := positive_float(payload)):
-            self.calibration = replace(self.calibration, rate=rate)
+        self.note_answer(kind, payload)
         return None
 
-    def _ask(self, question: bytes) -> float | None:
-        return positive_float(self.ask(_REQUEST, question, answer=_RESPONSE, refusal=_UNRECOGNIZED))
-
-    def _keep_alive(self) -> None:
+    def keep_alive(self) -> None:
         if self._server.group is None or self._server.version < (3, 0):
             self.link.send(pack_datagram(_KEEP_ALIVE))

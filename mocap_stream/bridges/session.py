@@ -4,11 +4,11 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from mocap_stream.bridges.links import TcpLink, UdpLink
-from mocap_stream.bridges.packets import Reading, pack_datagram, unpack_datagram
+from mocap_stream.bridges.packets import Reading, pack_datagram, positive_float, unpack_datagram
 from mocap_stream.bridges.target import Target
 from mocap_stream.errors import MessageError, NetworkError
 
@@ -71,7 +71,18 @@ class Session(ABC):
                 yield packet
 
 
+@dataclass(frozen=True)
+class Questions:
+    """The kinds of datagram in which a system is asked and replies, and how to ask its rate."""
+
+    request: int
+    answer: int
+    refusal: int
+    rate: bytes
+
+
 class UdpSession(Session):
+    questions: ClassVar[Questions]
     # A host that restarts says nothing, so silence has to be noticed sooner than over TCP.
     patience = 1.0
     link: UdpLink
@@ -89,11 +100,12 @@ class UdpSession(Session):
             return reply[1]
         raise NetworkError("it does not answer")
 
-    def ask(self, kind: int, question: bytes, *, answer: int, refusal: int) -> bytes | None:
+    def ask(self, question: bytes) -> bytes | None:
         """Answers do not name their question, so a late one must never meet the next question."""
         if self._ignores_questions:
             return None
-        request = pack_datagram(kind, question + b"\0")
+        request = self._request(question)
+        answer, refusal = self.questions.answer, self.questions.refusal
         if reply := self._exchange(request, answer, refusal):
             return reply[1] if reply[0] == answer else None
         if self._exchange(request, answer, refusal):
@@ -101,12 +113,28 @@ class UdpSession(Session):
         self._ignores_questions = True
         return None
 
-    def beat_is_due(self) -> bool:
-        """True once a second."""
-        now = time.monotonic()
-        if due := now - self._last_beat >= 1.0:
-            self._last_beat = now
-        return due
+    def keep_alive(self) -> None:
+        """Called once a second."""
+
+    def tend(self) -> float:
+        if time.monotonic() - self._last_beat >= 1.0:
+            self._last_beat = time.monotonic()
+            self.keep_alive()
+            if self._follows_rate():
+                self.link.send(self._request(self.questions.rate))
+        return super().tend()
+
+    def note_answer(self, kind: int, payload: bytes) -> None:
+        """The rate can change without a break in the stream, so `tend` keeps asking for it."""
+        if kind == self.questions.answer and self._follows_rate():
+            rate = positive_float(payload) or self.calibration.rate
+            self.calibration = replace(self.calibration, rate=rate)
+
+    def _follows_rate(self) -> bool:
+        return self.calibration.rate is not None and not self._ignores_questions
+
+    def _request(self, question: bytes) -> bytes:
+        return pack_datagram(self.questions.request, question + b"\0")
 
     def _exchange(self, request: bytes, *wanted: int) -> tuple[int, bytes] | None:
         self.link.send(request)

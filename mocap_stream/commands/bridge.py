@@ -39,8 +39,11 @@ def _rate(_: click.Context, __: click.Parameter, rate: float | None) -> float | 
 
 def _address(*, multicast: bool, example: str) -> Callable[..., str | None]:
     def check(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
+        if text is None:
+            return None
         with suppress(ValueError):
-            if text is None or ipaddress.IPv4Address(text).is_multicast == multicast:
+            address = ipaddress.IPv4Address(text)
+            if address.is_multicast == multicast and not address.is_unspecified:
                 return text
         raise click.BadParameter(f"give {example}")
 
