@@ -1,7 +1,6 @@
 """Writing a file so that a crash or a full disk leaves the old one whole."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import BinaryIO
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` once it is complete and on disk."""
     target = path.resolve()
-    draft = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}.part")
+    draft = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
     try:
         with draft.open("xb") as file:
             if target.exists():  # a patient's private file stays private

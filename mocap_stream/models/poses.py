@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from anyascii import anyascii
-
 from mocap_stream.errors import ModelError
 
 MAX_LABEL_LENGTH = 100
@@ -38,6 +36,8 @@ def label_key(label: str) -> str:
 
 
 def new_pose(label: str, index: int, taken_slugs: Collection[str]) -> Pose:
+    from anyascii import anyascii  # slow to import, and `info` makes no poses
+
     label = clean_label(label)
     latin = "".join(
         anyascii(letter) if unicodedata.name(letter, "").startswith("LATIN") else letter

@@ -34,6 +34,8 @@ class Score(Struct):
 
 
 class Scores(Score):
+    hold_accuracy: float | None
+    """The accuracy on taught poses alone: a long rest would flatter `accuracy`."""
     poses: dict[str, Score]
     confusion: dict[str, dict[str, int]]
     """Frames by their true label, then by the label given."""
@@ -84,14 +86,15 @@ def evaluate_each(model: Model, takes: Iterable[tuple[Recording, Settings]]) -> 
     for recording, settings in takes:
         own = structs.replace(settings, mute=False, scene=None)
         _tally(Pipeline(model, own), recording, _spans(recording, model, own), tallies)
-    taught = [*(pose.label for pose in model.poses), NONE.label]
-    untaught = sorted({label for _, label in tallies} - set(taught))
-    labels = [*taught, *untaught]
+    taught = [pose.label for pose in model.poses]
+    untaught = sorted({label for _, label in tallies} - {*taught, NONE.label})
     mistakes = [mistake for tally in tallies.values() for mistake in tally.mistakes]
     return Evaluation(
-        **structs.asdict(_scores(tallies, labels)),
+        **structs.asdict(_scores(tallies, taught, untaught)),
         performers={
-            number: _scores({key: t for key, t in tallies.items() if key[0] == number}, labels)
+            number: _scores(
+                {key: t for key, t in tallies.items() if key[0] == number}, taught, untaught
+            )
             for number in sorted({number for number, _ in tallies})
         },
         untaught=untaught,
@@ -145,13 +148,15 @@ def _tally(pipeline: Pipeline, recording: Recording, spans: list[Span], tallies:
         note("unjudged", cue.time, cue.performer, cue.pose.label)
 
 
-def _scores(tallies: _Tallies, labels: list[str]) -> Scores:
+def _scores(tallies: _Tallies, taught: list[str], untaught: list[str]) -> Scores:
+    labels = [*taught, NONE.label, *untaught]
     by_label: dict[str, list[_Tally]] = {label: [] for label in labels}
     for (_, label), tally in tallies.items():
         by_label[label].append(tally)
     given = {label: sum((t.given for t in own), Counter[str]()) for label, own in by_label.items()}
     return Scores(
         **structs.asdict(_score(list(tallies.values()))),
+        hold_accuracy=_score([tally for label in taught for tally in by_label[label]]).accuracy,
         poses={label: _score(own) for label, own in by_label.items() if own},
         confusion={label: dict(counts) for label, counts in given.items() if counts},
     )

@@ -9,7 +9,10 @@ _MOST_MISTAKES = 20
 def describe_evaluation(evaluation: Evaluation) -> str:
     parts = []
     for performer, scores in evaluation.performers.items():
-        parts += [f"Performer {performer}", _by_pose(scores), _confusion(scores)]
+        title = f"Performer {performer}"
+        if scores.hold_accuracy is not None:
+            title += f": {scores.hold_accuracy:.1%} of hold frames right"
+        parts += [title, _by_pose(scores), _confusion(scores)]
     if evaluation.untaught:
         parts.append(f"Not in the model, so right when none: {', '.join(evaluation.untaught)}")
     if evaluation.unjudged_cues:

@@ -59,6 +59,11 @@ def test_an_untaught_label_should_be_none(evaluate):
     assert cue_counts(result)[:3] == [0, 0, 1]
 
 
+def test_rest_does_not_flatter_the_hold_accuracy(evaluate):
+    result = evaluate([Span(0, 1, "none"), Span(1, 2, "wide")], "--json")
+    assert (result["accuracy"], result["hold_accuracy"]) == (0.5, 0)
+
+
 def test_a_muted_session_misses_no_cue(evaluate):
     result = evaluate(SPANS, "--json", settings={"mute": True}, controls=[(0.5, "/mocap/mute", 1)])
     assert cue_counts(result) == [3, 0, 0, 0]

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 from mocap_stream.errors import ModelError
 from mocap_stream.models.file import load_model, save_model
@@ -41,35 +40,38 @@ def changed_models(model):
             yield replace(model, learned={**model.learned, name: changed})
 
 
-def try_changed_models(path):
+def try_changed_models(*paths):
     """Each must be refused or run. Under NUMBA_BOUNDSCHECK, a stray read raises IndexError."""
-    frames = perform([(shape, 0.1) for shape in SHAPES])[0]
-    refused = 0
-    for model in changed_models(load_model(path)):
+    frames = perform([(shape, 0.03) for shape in SHAPES])[0]
+    settings = Settings(poses={"wide": PoseSettings(side="either")})
+    for model in (changed for path in paths for changed in changed_models(load_model(path))):
         try:
-            tried = recogniser(model, Settings(poses={"wide": PoseSettings(side="either")}))
+            tried = recogniser(model, settings)
         except ModelError:
-            refused += 1
+            print(model.method, "refused")
             continue
         for frame in frames:
             tried.recognise(frame)
             tried.lingers_at(model.poses[0])
             tried.matches()
-    print(refused)
+        print(model.method, "ran")
 
 
-@pytest.mark.parametrize("method", ["paper", "robust"])
-def test_no_learned_array_leads_a_kernel_out_of_bounds(method, tmp_path):
+def test_no_learned_array_leads_a_kernel_out_of_bounds(tmp_path):
+    paths = [tmp_path / f"{method}.model" for method in ("paper", "robust")]
+    for path in paths:
+        save_model(taught(path.stem), path)
     # A cache of its own: kernels that were compiled without the checks must not be reused.
-    checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    save_model(taught(method), tmp_path / "sound.model")
-    code = "import sys, tests.models.test_tampering as t; t.try_changed_models(sys.argv[1])"
+    checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_OPT": "0"}
+    code = "import sys, tests.models.test_tampering as t; t.try_changed_models(*sys.argv[1:])"
     result = subprocess.run(
-        [sys.executable, "-Wignore", "-c", code, tmp_path / "sound.model"],
-        env=checked | {"NUMBA_OPT": "0"},
+        [sys.executable, "-Wignore", "-c", code, *paths],
+        env=os.environ | checked,
         cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
     )
     assert result.returncode == 0, result.stderr
-    assert int(result.stdout) > 0
+    assert set(result.stdout.splitlines()) == {
+        f"{path.stem} {outcome}" for path in paths for outcome in ("ran", "refused")
+    }
