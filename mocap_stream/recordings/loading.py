@@ -115,11 +115,12 @@ def _read(path: Path, start: bytes) -> Tracks:
     if path.suffix.lower() == ".c3d":
         raise RecordingError("it does not start like a C3D file: export or copy it again")
     with open_table(path) as table:
-        for reader in (bvh, trc, motive, qualisys, vicon):
-            if reader.SIGNATURE.search(table.head):
-                tracks: Tracks = reader.read(table)
-                return tracks
-        return plain.read(table)
+        readers = (bvh, trc, motive, qualisys, vicon)
+        reader = next((each for each in readers if each.SIGNATURE.search(table.head)), plain)
+        tracks: Tracks = reader.read(table)
+    # A copy that broke off may end in the middle of a number.
+    is_cut = table.lacks_last_newline and tracks.promised >= len(tracks.packed.offsets) > 1
+    return tracks.without_last_frame() if is_cut else tracks
 
 
 def _checked(path: Path, tracks: Tracks, rate: float | None) -> Tracks:

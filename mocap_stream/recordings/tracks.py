@@ -1,8 +1,8 @@
 """What a file with a column for each marker holds, packed so that only markers seen take room."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +42,11 @@ class Tracks:
     usual_up: str | None = None
     """As such files mostly have it. Only believed if the markers allow it."""
     floor: float | None = None
+
+    def without_last_frame(self) -> Self:
+        offsets, points, columns, names = self.packed
+        packed = Packed(offsets[:-1], points[: offsets[-2]], columns[: offsets[-2]], names)
+        return replace(self, packed=packed, times=None if self.times is None else self.times[:-1])
 
 
 def pack(blocks: Iterable[NDArray[np.floating]], names: Sequence[str]) -> Packed:

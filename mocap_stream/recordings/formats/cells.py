@@ -14,7 +14,7 @@ from mocap_stream.errors import RecordingError
 Numbers = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
-_MOST_CELLS = 2**20
+_MOST_CELLS = 2**18
 _NO_NUMBER = {"", "-", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "1.#qnan", "-1.#ind"}
 _NEWLINE, _COMMA, _SPACE = b"\n, "
 _JSON_NUMBERS = msgspec.json.Decoder(list[float])

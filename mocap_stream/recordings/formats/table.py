@@ -19,7 +19,7 @@ MAX_COLUMNS = 300_000
 _MAX_HEADER_ROWS = 10_000
 _HEAD = 2**13
 _PADDING = re.compile(r" (?<! {2}) *+(?=[\n\t,;]|\Z)")
-_BLOCK = 2**18
+_BLOCK = 2**17
 
 
 @contextmanager
@@ -54,6 +54,7 @@ class Table:
         self.delimiter = max(counts, key=counts.__getitem__) if any(counts.values()) else " "
         self.line = 0
         """The number of the last line read."""
+        self.lacks_last_newline = False
         self._file, self._last, self._unread = file, "", ""
         self._data_lines: list[Integers] = []
 
@@ -102,6 +103,7 @@ class Table:
         while text := self._unread + self._file.read(_BLOCK):
             self._unread = ""
             text += self._rest_of_line()
+            self.lacks_last_newline = not text.endswith("\n")
             end = until.search(f"\n{text}") if until else None
             if text := text[: end.start()] if end else text:
                 for block in read_cells(*self._plain(text), self.line + 1, wanted, keep_empty):

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from mocap_stream.feed.faults import restage
+from mocap_stream.frames import Clip
+from mocap_stream.recordings.fit import FitCheck
+from mocap_stream.recordings.loading import load_recording
+from tests.recordings.takes import frames_of, lying, standing
+
+TAUGHT = [Clip.from_frames(frames_of(standing(n))) for n in (10, 20, 30)]
+BODY = standing(2000)
+TWO = np.concatenate([BODY, BODY + np.array([2, 0, 0])], axis=1)
+
+
+def complaints(frames, clips=TAUGHT, performers=1):
+    return list(filter(None, map(FitCheck(clips, performers).add, frames)))
+
+
+@pytest.mark.parametrize(
+    ("points", "words"),
+    [
+        (BODY * 1000, "millimetres"),
+        (BODY * 100, "centimetres"),
+        (BODY[..., [1, 2, 0]], "--up y"),
+        (BODY[:, ::3], "marker count"),
+        (TWO, "--performers"),
+    ],
+)
+def test_misfit_is_named_once(points, words):
+    (complaint,) = complaints(frames_of(points))
+    assert words in complaint
+
+
+def test_fitting_feeds_pass():
+    assert not complaints(restage(frames_of(BODY), hide=6, ghosts=4))
+    assert not complaints(frames_of(lying(0, 500)))
+    assert not complaints(frames_of(TWO), performers=2)
+    assert not complaints(frames_of(BODY[:, :0]))
+    assert not complaints(frames_of(BODY * 1000), clips=[])
+
+
+def test_real_movement_passes(data):
+    taught = [Clip.from_frames(load_recording(data / "rehab/s01/sit.c3d"))]
+    for name in ("movement/85_12.c3d", "movement/05_13.c3d", "rehab/s02/leg_raise.c3d"):
+        assert not complaints(restage(load_recording(data / name), hide=4, ghosts=2), taught)
