@@ -51,7 +51,9 @@ def evaluate(
         result = evaluation.evaluate_each(
             model, ((each, settings_for(model, each, config)) for each in recordings)
         )
-    click.echo(json.format(json.encode(result)) if as_json else describe_evaluation(result))
+    click.echo(
+        json.format(json.encode(result)) if as_json else describe_evaluation(result).encode()
+    )
     if picture:
         from mocap_stream.results.evaluation_picture import draw_confusion
 

@@ -32,7 +32,8 @@ def info(file: Path, as_json: bool, config: "Config", space: dict[str, Any]) -> 
         from mocap_stream.recordings.loading import describe_recording
 
         facts, describe = describe_recording(file, **space), _lines
-    click.echo(json.dumps(facts, indent=2) if as_json else describe(facts))
+    text = json.dumps(facts, indent=2) if as_json else describe(facts)
+    click.echo(text.encode(errors="replace"))
 
 
 def _lines(facts: dict[str, Any]) -> str:

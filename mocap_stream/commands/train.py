@@ -66,19 +66,20 @@ def train(
     earlier = functools.reduce(edits.forget, forget, load_model(output)) if update else None
     # `take*` in a shell also lists the label files.
     takes = [_take(text) for text in recordings if not text.lower().endswith(".labels.csv")]
+    given = click.get_current_context().params
     with tqdm(takes, unit="take", disable=None, leave=False) as progress:
         model = training.train(
             progress,
             model=earlier,
             method=method,
             resolution=resolution,
-            settings=config,
+            settings=config if given["config"] or given["performers"] else None,
             **space,
         )
     facts = model_facts(model, config)
     save_model(model, output)
     log.info("Saved %s", output)
-    click.echo(describe_model(facts))
+    click.echo(describe_model(facts).encode())  # as bytes: any label, whatever the code page
     advice = method_of(model).advice(model)
     for sentence in advice[:_MOST_ADVICE]:
         log.warning("Note: %s", sentence)

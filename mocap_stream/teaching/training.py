@@ -11,6 +11,7 @@ from mocap_stream.models.model import Example, Model
 from mocap_stream.models.poses import clean_label, label_key
 from mocap_stream.recordings.labels import labels_path, read_labels
 from mocap_stream.recordings.loading import load_recording
+from mocap_stream.results.rerun import recorded_settings
 from mocap_stream.settings import Settings
 from mocap_stream.teaching.edits import teach
 from mocap_stream.teaching.examples import demonstration, labelled_examples
@@ -39,11 +40,12 @@ def train(
             label, file = take if isinstance(take, tuple) else (None, take)
             path = Path(file)
             recording = load_recording(path, up=up, units=units, floor=floor, rate=rate)
+            own = settings or recorded_settings(recording)
             if label is not None:
-                yield from demonstration(recording, clean_label(label), settings, path.name)
+                yield from demonstration(recording, clean_label(label), own, path.name)
             elif labels_path(path).exists():
                 spans = read_labels(labels_path(path))
-                yield from labelled_examples(recording, spans, settings, path.name)
+                yield from labelled_examples(recording, spans, own, path.name)
             else:
                 raise RecordingError(
                     f"{path} has no label file: write {labels_path(path).name} beside it, "

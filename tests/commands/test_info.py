@@ -43,6 +43,13 @@ def test_the_addresses_are_those_that_the_config_pins(run, model, tmp_path):
     assert "/mocap/1/pose/up " in run("info", model, "--config", tmp_path / "show.toml").stdout
 
 
+def test_any_label_is_printed_whatever_the_code_page(model, monkeypatch):
+    save_model(taught(reach="立つ"), model)
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    output = subprocess.check_output([sys.executable, "-m", "mocap_stream", "info", model])
+    assert "立つ" in output.decode()
+
+
 def test_numba_is_not_loaded(model, take):
     for file in (model, take):
         command = [sys.executable, "-X", "importtime", "-m", "mocap_stream", "info", file]

@@ -4,7 +4,8 @@ import io
 import pytest
 
 from mocap_stream.models.file import load_model
-from tests.results.takes import perform, save_take
+from mocap_stream.recordings.labels import Span
+from tests.results.takes import beside, perform, save_take
 
 
 @pytest.fixture
@@ -79,6 +80,14 @@ def test_a_pose_can_be_forgotten_and_taught_afresh(run, take, model):
     run("train", take("a.mocap", "wide", "reach"), "-o", model)
     run("train", take("b.mocap", "wide"), "-o", model, "--update", "--forget", "wide")
     assert names(model) == [("reach", "reach", 2), ("wide", "wide", 3)]
+
+
+def test_a_recorded_duet_teaches_from_the_performer_named(run, model, tmp_path):
+    duet = beside(perform([("reach", 1)])[0], perform([("crouch", 1)])[0])
+    stage = {"homes": [{"x": [2, 4]}, {"x": [-1, 1]}]}
+    spans, saved = [Span(0.5, 1, "second", 2)], {"performers": 2, "stage": stage}
+    run("train", save_take(tmp_path / "duet.mocap", duet, spans, settings=saved), "-o", model)
+    assert load_model(model).examples[0].hold()[0].markers[:, 0].max() < 1
 
 
 def test_a_model_is_replaced_only_when_asked(run, take, model):
