@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from mocap_stream.errors import RecordingError
 from mocap_stream.models.poses import clean_label
@@ -13,6 +15,7 @@ from mocap_stream.recordings.loading import SUFFIXES
 
 MAX_LISTED = 5000
 _MAX_FOLDERS = 5000
+_TOUCHING = 1e-6
 
 
 class Folder:
@@ -40,7 +43,10 @@ class Folder:
         path = self._labels(name)
         if _version(path) != version:
             raise RecordingError(f"{path.name} was changed elsewhere: open the recording again")
-        write_labels(path, _checked(spans))
+        spans = _checked(spans)
+        if version and not _holds_only_spans(path):
+            _keep_a_copy(path)
+        write_labels(path, spans)
         return _version(path)
 
     def _labels(self, name: str) -> Path:
@@ -72,6 +78,18 @@ def _version(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _holds_only_spans(path: Path) -> bool:
+    """Whether the file is just as we would write it, with no notes or columns of the user's own."""
+    with TemporaryDirectory() as folder:
+        write_labels(ours := Path(folder, path.name), read_labels(path))
+        return ours.read_bytes().splitlines() == path.read_bytes().splitlines()
+
+
+def _keep_a_copy(path: Path) -> None:
+    copies = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+    shutil.copy2(path, next(copy for copy in copies if not os.path.lexists(copy)))
+
+
 def _checked(spans: list[Span]) -> list[Span]:
     """In order. Nothing is saved that `train` would refuse."""
     spans = sorted(
@@ -79,9 +97,11 @@ def _checked(spans: list[Span]) -> list[Span]:
     )
     last: dict[int, Span] = {}
     for span in spans:
-        if not 0 <= span.start < span.end or (span.performer is not None and span.performer < 1):
+        if not 0 <= span.start < span.end - _TOUCHING or (
+            span.performer is not None and span.performer < 1
+        ):
             raise RecordingError(f"{span.label!r} at {span.start:g} s must end after it starts")
-        if (before := last.get(span.performer or 1)) and before.end > span.start:
+        if (before := last.get(span.performer or 1)) and before.end > span.start + _TOUCHING:
             raise RecordingError(
                 f"{before.label!r} and {span.label!r} overlap at {span.start:g} s: shorten one"
             )

@@ -54,6 +54,14 @@ def test_a_label_file_that_changed_since_it_was_opened_is_kept(folder):
     assert read_labels(path) == [Span(0, 1, "theirs")]
 
 
+def test_a_label_file_with_the_users_own_notes_is_copied_before_it_is_replaced(folder):
+    (folder.root / "take.labels.csv").write_text(text := "start,end,label,note\n0,1,bow,too low\n")
+    spans, version = folder.read_spans("take.c3d")
+    for _ in range(2):
+        version = folder.save_spans("take.c3d", [*spans, Span(2, 3, "leap")], version)
+    assert [copy.read_text() for copy in folder.root.glob("*.bak")] == [text]
+
+
 @pytest.mark.parametrize(
     ("spans", "why"),
     [

@@ -216,7 +216,8 @@ class TestShowControl:
                 const request = { method: "POST", mode: "no-cors", body };
                 await fetch(`${studio}api/command`, request).catch(() => {});
                 const socket = new WebSocket(`${studio.replace("http", "ws")}api/live`);
-                return new Promise((done) => (socket.onopen = socket.onerror = (e) => done(e.type)));
+                const event = await new Promise((done) => (socket.onopen = socket.onerror = done));
+                return event.type;
             }""",
             self.show.url,
         )

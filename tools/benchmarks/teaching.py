@@ -1,7 +1,6 @@
 """Teaching live: how soon a pose is recognised after `stop`, and how long the loop stands still."""
 
 import asyncio
-import statistics
 import tempfile
 from pathlib import Path
 from time import perf_counter
@@ -21,12 +20,13 @@ from tools.data import DATA
 
 LESSON = "deep_squat"
 LESSON_SECONDS = 7
-ROUNDS = 3
+ROUNDS = 2
 METHOD = f"""
-The model holds the other exercises of the people named, ten repetitions each, under a label for each
-person. The lesson is the first {LESSON_SECONDS} s of a {LESSON} take. It is taught and undone {ROUNDS} times, starting
-with a learner that has taught nothing yet. "Live" is the swap into the pipeline, and "saved" the
-reply. The pause is the longest time between two 1 ms timers on the live loop meanwhile.
+The model holds the other exercises of that many people, ten repetitions each, with a label for each
+person. The lesson is the first {LESSON_SECONDS} s of a {LESSON} take, at its own pace. It is taught
+and undone {ROUNDS} times, from just after the service starts. "Live" is the swap into the pipeline,
+and "saved" the reply. The pause is the longest time between two 1 ms timers on the loop meanwhile.
+Each figure is the worst seen.
 """
 
 
@@ -38,12 +38,12 @@ def main() -> None:
     for count in (0, 1, len(people)):
         model = teach(Model(), [each for person in people[:count] for each in _examples(person)])
         live, saved, pauses = zip(*asyncio.run(_lessons(model, lesson)), strict=True)
-        times = (f"{statistics.median(each):.2f} / {max(each):.2f}" for each in (live, saved))
+        times = (f"{max(each):.2f}" for each in (live, saved))
         rows.append([count, len(model.poses), *times, f"{1000 * max(pauses):.1f}"])
     header = [
         "People",
         "Poses before",
-        "Stop to live, s, median / worst (goal: 1)",
+        "Stop to live, s (goal: 1)",
         "Stop to saved, s",
         "Longest pause, ms (a frame: 8.3)",
     ]
@@ -79,7 +79,7 @@ async def _lessons(model: Model, lesson: list[Frame]) -> list[tuple[float, float
                 teacher.start(LESSON)
                 for frame in lesson:
                     teacher.watch(pipeline.feed(frame))
-                    await asyncio.sleep(0.002)
+                    await asyncio.sleep(LESSON_SECONDS / len(lesson))
                 stopped, learned, pause = perf_counter(), teacher.stop(), 0.0
                 while not learned.done():
                     before = perf_counter()

@@ -1,6 +1,7 @@
 """The learner's process: it collects a demonstration, edits the model and saves it."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from mocap_stream.errors import MocapError, ModelError
 from mocap_stream.frames import Frame
 from mocap_stream.processes import Channel, finishing
-from mocap_stream.recognition.methods import method_of
+from mocap_stream.recognition.methods import learn, method_of
 from mocap_stream.settings import Settings
 from mocap_stream.teaching import edits
 from mocap_stream.teaching.examples import demonstrated
@@ -40,8 +41,12 @@ class Learner:
     async def run(self) -> None:
         warm_up(self._keeper.model)
         self._send_model()
-        self._advise()
+        self._send_notes()
         self._channel.send(Answer())
+        await self._channel.flush()
+        with suppress(MocapError):
+            learn(self._keeper.model)  # a method remembers this work, and later redoes only the new
+        self._advise()
         retrying = asyncio.create_task(self._retry_saving())
         try:
             while True:
@@ -128,7 +133,8 @@ class Learner:
 
     def _advise(self) -> None:
         model = self._keeper.model
-        self._advice = tuple(method_of(model).advice(model))
+        with suppress(MocapError):
+            self._advice = tuple(method_of(model).advice(model))
         self._send_notes()
 
     def _send_notes(self) -> None:

@@ -1,0 +1,34 @@
+import pytest
+
+from mocap_stream.config import Config
+from mocap_stream.models.file import load_model, save_model
+from mocap_stream.service.service import Service
+from mocap_stream.teaching.edits import rename
+from mocap_stream.teaching.live.control import teaching
+from tests.teaching.live.bodies import taught
+
+
+@pytest.fixture
+def path(tmp_path):
+    model = rename(taught("crouch", "reach"), "crouch", "Grand plié")
+    save_model(model, tmp_path / "show.model")
+    return tmp_path / "show.model"
+
+
+async def test_a_rename_may_not_cut_a_pose_off_from_the_config(path):
+    service = Service(load_model(path), Config(scenes={"one": ["grand plié", "reach"]}), "feed")
+    async with teaching(service, path):
+        assert "slug 'crouch'" in await service.commands.run("/mocap/rename", "crouch", "low")
+        assert await service.commands.run("/mocap/rename", "reach", "high") is None
+    assert [pose.label for pose in load_model(path).poses] == ["Grand plié", "high"]
+
+
+async def test_a_demonstration_leaves_the_operators_mute_as_it_was(path):
+    service = Service(load_model(path), Config(), "feed")
+    async with teaching(service, path):
+        for muted in (True, False):
+            assert await service.commands.run("/mocap/teach/start", "bow") is None
+            service.set_mute(muted)
+            assert service.pipeline.muted
+            assert await service.commands.run("/mocap/teach/cancel") is None
+            assert service.pipeline.muted == muted
