@@ -39,7 +39,7 @@ def advice(model: Model) -> list[str]:
 
 
 def _odd_ones(examples: list[Example], demonstrations: list[Demonstration]) -> list[str]:
-    apart = differences(demonstrations)
+    apart = [each.overall for each in differences(demonstrations)]
     if len(examples) == 2 and min(apart) > 1.5 * TOLERANCE:
         first, second = examples
         return [

@@ -12,6 +12,7 @@ from mocap_stream.recognition.robust.records import (
     DETAILS,
     MAX_POINTS,
     PATH,
+    ROWS,
     START,
     Keyframes,
     Records,
@@ -32,7 +33,7 @@ class Bank(NamedTuple):
     def of(cls, model: Model) -> Self:
         if not model.poses:
             return cls.joined([])
-        keyframes = model.learned_array("keyframes", np.float32, (None, 4, None))
+        keyframes = model.learned_array("keyframes", np.float32, (None, ROWS, None))
         paths = model.learned_array("paths", PATH, (None,))
         starts = model.learned_array("starts", START, (None,))
         progress = model.learned_array("progress", np.float32, (len(keyframes),))
@@ -51,7 +52,7 @@ class Bank(NamedTuple):
     @classmethod
     def joined(cls, banks: Sequence[Self]) -> Self:
         width = max((bank.keyframes.shape[2] for bank in banks), default=1)
-        keyframes = np.zeros((sum(len(bank.keyframes) for bank in banks), 4, width), np.float32)
+        keyframes = np.zeros((sum(len(bank.keyframes) for bank in banks), ROWS, width), np.float32)
         paths, starts = [np.zeros(0, PATH)], [np.zeros(0, START)]
         first = path_count = 0
         for bank in banks:
@@ -76,7 +77,7 @@ class Bank(NamedTuple):
         poses: NDArray[np.int32] = self.paths["pose"][self.starts["path"]]
         return poses
 
-    def with_starts(self, chosen: NDArray[np.bool_]) -> Self:
+    def with_starts(self, chosen: NDArray[np.bool_ | np.intp]) -> Self:
         bounds = np.ascontiguousarray(self.bounds[:, chosen])
         return self._replace(starts=self.starts[chosen], bounds=bounds)
 
@@ -89,4 +90,6 @@ class Bank(NamedTuple):
         return self._replace(paths=paths, bounds=bounds)
 
     def mirrored(self) -> Self:
-        return self._replace(keyframes=self.keyframes * np.array([[1], [-1], [1], [1]], np.float32))
+        keyframes = self.keyframes.copy()
+        keyframes[:, 1] *= -1
+        return self._replace(keyframes=keyframes)

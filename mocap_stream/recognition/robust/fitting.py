@@ -6,16 +6,17 @@ import numpy as np
 
 from mocap_stream.compiling import kernel
 from mocap_stream.recognition.robust.pairing import find_nearest, pair_up, square_of
-from mocap_stream.recognition.robust.records import Keyframes, Record
+from mocap_stream.recognition.robust.records import STRICTNESS, WEIGHT, Keyframes, Record
 
 _SMALLEST, _LARGEST = 0.55, 1.8
-_CAP = np.float32(0.3**2)
+_SIZE_KNOWN, _SIZE_PLAY = 1.0, 0.06
+_CAP = np.float32(0.4**2)
 """A marker that is farther off than this is simply misplaced."""
 _DOUBT = np.float32(0.08**2)
 """A possible ghost that is farther than this from its partner is ignored."""
 _PULL = np.float32(0.1**2)
 _ENOUGH_TO_TRIM = 20
-_OVERSHOOT_SLACK = 0.55
+_OVERSHOOT_SLACKS = 3.0
 _YAWS = _SAMPLES = 16
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
@@ -55,6 +56,7 @@ def aim(body: Record, keyframes: Keyframes, path: Record, fit: Record, turned: b
             misfit[(best + near) % _YAWS] = math.inf
         best = np.argmin(misfit[:_YAWS])
 
+    fit.closest = math.inf
     angle = 2 * math.pi * best / _YAWS
     fit.cos, fit.sin = scale * math.cos(angle), scale * math.sin(angle)
     fit.x, fit.y = body.x - fit.cos * x + fit.sin * y, body.y - fit.sin * x - fit.cos * y
@@ -72,25 +74,30 @@ def refine(
 
     # Markers weigh by how far they travel into the pose: one plus their share of the travel.
     key, shrink = _keyframe(fit.place, path), _ONE / (fit.cos**2 + fit.sin**2)
-    total, weight, worst_weight = surplus_square, surplus, _ONE
+    plain = strict = surplus_square
+    weight, worst_plain, worst_weight = surplus, worst, _ONE
     seen = travel = seen_travel = _ZERO
     for i in range(path.markers):
-        own = keyframes[key, 3, i] * body.trust[i]
+        own = keyframes[key, WEIGHT, i] * body.trust[i]
         square = own * min(_square(body, i) * shrink, _CAP)
-        total, weight, seen = total + square, weight + own, seen + body.trust[i]
-        if square > worst:
-            worst, worst_weight = square, own
-        travel += (keyframes[key, 3, i] - _ONE) ** 2
-        seen_travel += (keyframes[key, 3, i] - _ONE) ** 2 * body.trust[i]
+        judged = square * keyframes[key, STRICTNESS, i]
+        plain, strict, weight = plain + square, strict + judged, weight + own
+        if judged > worst:
+            worst, worst_plain, worst_weight = judged, square, own
+        share = (keyframes[key, WEIGHT, i] - _ONE) ** 2
+        seen, travel = seen + body.trust[i], travel + share
+        seen_travel += share * body.trust[i]
     if seen >= _ENOUGH_TO_TRIM:  # one marker may have fallen off, or be a reflection
-        total, weight = total - worst, weight - worst_weight
-    distance = math.sqrt(max(total, 0.0) / weight) if seen else math.sqrt(_CAP)
+        plain, strict, weight = plain - worst_plain, strict - worst, weight - worst_weight
+    fit.metres = math.sqrt(max(plain, 0.0) / weight) if seen else math.inf
+    fit.distance = math.sqrt(max(strict, 0.0) / weight) / path.tolerance if seen else math.inf
 
     between = fit.place - key
     fit.progress = progress[key] + between * (progress[key + 1] - progress[key])
-    short = max((1 - fit.progress) / path.slack, (fit.progress - 1) / _OVERSHOOT_SLACK)
-    fit.distance = distance / path.tolerance
-    fit.deviation = math.sqrt(math.sqrt(fit.distance**4 + short**4))
+    fit.short = max(1 - fit.progress, (fit.progress - 1) / _OVERSHOOT_SLACKS) / path.slack
+    fit.deviation = math.sqrt(math.sqrt(fit.distance**4 + fit.short**4))
+    if fit.distance < fit.closest:
+        fit.closest, fit.scale = fit.distance, math.sqrt(1 / shrink)
     fit.blind = seen < max(0.5 * path.markers, 3) or seen_travel < 0.12 * travel
 
 
@@ -186,7 +193,10 @@ def _move(body: Record, keyframes: Keyframes, path: Record, fit: Record) -> None
     advance = (go - grow * grow_go / grow_grow) / (go_go - grow_go**2 / grow_grow + 1e-4)
     place = min(max(fit.place + min(max(advance, -1.0), 1.0), path.first), path.last)
     growth = 1 + (grow - (place - fit.place) * grow_go) / grow_grow
-    growth = min(max(growth * scale, _SMALLEST), _LARGEST) / scale
+    low, high = _SMALLEST, _LARGEST
+    if fit.closest < _SIZE_KNOWN:  # a body that stands up has not grown
+        low, high = fit.scale * (1 - _SIZE_PLAY), fit.scale * (1 + _SIZE_PLAY)
+    growth = min(max(growth * scale, low), high) / scale
 
     change = complex(level + 1e-6, twist)
     change *= growth / abs(change)

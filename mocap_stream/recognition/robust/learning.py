@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median, median_low
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mocap_stream.compiling import kernel
 from mocap_stream.frames import Markers
@@ -17,25 +18,46 @@ from mocap_stream.recognition.robust.histograms import describe
 from mocap_stream.recognition.robust.mending import Tracks
 from mocap_stream.recognition.robust.paths import FEWEST_MARKERS, Demonstration, Path, trace
 from mocap_stream.recognition.robust.probe import Probe
-from mocap_stream.recognition.robust.records import BODY, DETAILS, MAX_POINTS, PATH, START, Records
+from mocap_stream.recognition.robust.records import (
+    BODY,
+    DETAILS,
+    PATH,
+    ROWS,
+    START,
+    STRICTNESS,
+    WEIGHT,
+    Records,
+)
 
 TOLERANCE = 0.058
 """Metres. It grows with the travel of the whole body, and with the demonstrations' spread."""
 _TOLERANCE_WITHOUT_APPROACH = 0.05
 _PER_TRAVEL = 0.04
 _PER_SPREAD = 1.3
-_MOST_SPREAD = 0.11
+_MOST_SPREAD = 0.13
+_MOST_COMPARED = 12
+_PER_MARKER = 1.5
 _SLACK = 0.18
+_HANDICAP = 1.4
 
 _SAMPLES = 48
 _HIDDEN_SHARE = 0.25
-_MARGIN = 0.15
+_MARGIN = 0.25
 """Added to the cascade's thresholds for each metre of tolerance."""
 
 _NONE_PERIOD = 0.1
-_NONE_SENSITIVITY = 1.5
+_NONE_SENSITIVITY = 1.4
 _MOST_NONES = 24
 """For each pose that they could be mistaken for."""
+
+
+class Limits(NamedTuple):
+    """The last fields of a `PATH`."""
+
+    tolerance: float
+    slack: float
+    handicap: float
+    sure: float = 1.0
 
 
 def learn(model: Model) -> Model:
@@ -47,35 +69,45 @@ def learn(model: Model) -> Model:
     return replace(model, options={"gap": gap}, learned=bank._asdict())
 
 
-def differences(demonstrations: Sequence[Demonstration]) -> list[float]:
-    """For each demonstration, how far it typically lies from the others, in metres."""
-    if len(demonstrations) < 2:
-        return [0.0] * len(demonstrations)
-    some = list(enumerate(demonstrations))[:: len(demonstrations) // 12 + 1]
-    probes = {row: Probe(_outline(each), math.inf) for row, each in some}
-    return [
-        median_low(probe.distance(each.peak) for other, probe in probes.items() if other != row)
-        for row, each in enumerate(demonstrations)
-    ]
+class Difference(NamedTuple):
+    """How far a demonstration typically lies from the others of its pose, in metres."""
+
+    overall: float
+    by_marker: NDArray[np.float32]
 
 
-def _outline(demonstration: Demonstration) -> Bank:
-    """A bank that accepts anything, for measuring distances to one demonstration."""
-    bank = Bank.joined([_path_bank(1, path, 1.0, 1.0, 1.0, 1) for path in demonstration.paths])
-    bank.bounds[1] = np.inf
-    return bank
+def differences(demonstrations: Sequence[Demonstration]) -> list[Difference]:
+    some = demonstrations[:: len(demonstrations) // (_MOST_COMPARED + 1) + 1]
+    found = []
+    for each in demonstrations:
+        anything = Limits(1.0, 1.0, 1.0)
+        bank = Bank.joined([_path_bank(1, path, 1.0, anything) for path in each.paths])
+        bank.bounds[1] = np.inf
+        probe = Probe(bank.with_starts(bank.starts["in_pose"]), math.inf)
+        misses = [probe.misses(other.peak) for other in some if other is not each]
+        overall, by_marker = zip(*misses or [(0.0, np.zeros(len(each.peak)))], strict=True)
+        # Pairing within a limb is loose, so each marker takes the mean of its neighbourhood.
+        nearest = _between(each.peak).argsort(axis=1)[:, : len(each.peak) // 10 + 1]
+        squares = (np.array(by_marker) ** 2)[:, nearest].mean(axis=2)
+        found.append(Difference(median_low(overall), np.sqrt(squares.mean(axis=0))))
+    return found
 
 
 def _pose_bank(number: int, demonstrations: Sequence[Demonstration]) -> Bank:
     reach = median([each.reach for each in demonstrations if each.reach] or [1.0])
-    spread = min(median_low(differences(demonstrations) or [0.0]), _MOST_SPREAD)
+    apart = differences(demonstrations)
+    # That of all but the most unusual one: a single slip must not loosen the pose.
+    spread = min(max(sorted(each.overall for each in apart)[:-1], default=0.0), _MOST_SPREAD)
     banks = []
-    for each in demonstrations:
+    for each, difference in zip(demonstrations, apart, strict=True):
         base = TOLERANCE + _PER_TRAVEL * each.travel if each.reach else _TOLERANCE_WITHOUT_APPROACH
-        tolerance = math.hypot(base, _PER_SPREAD * spread)
-        slack = _SLACK * tolerance / base
+        looseness = math.hypot(1, _PER_SPREAD * spread / base)
+        leeway = np.minimum(difference.by_marker, 2 * spread) * _PER_MARKER / base
+        # Where demonstrations disagree, each says less about what is not the pose, and
+        # so much is let in that a cue needs a closer fit than a label does.
+        limits = Limits(base, _SLACK * looseness, _HANDICAP * looseness, 4 / (3 + looseness))
         banks += [
-            _path_bank(number, path, max(reach, each.reach), tolerance, slack, _SAMPLES)
+            _path_bank(number, path, max(reach, each.reach), limits, 1 / (1 + leeway**2), looseness)
             for path in each.paths
         ]
     return Bank.joined(banks)
@@ -86,15 +118,18 @@ def _none_banks(examples: Sequence[Example], bank: Bank, poses: int, gap: float)
     probe = Probe(bank.loosened(np.full(poses + 1, _NONE_SENSITIVITY)), gap)
     mistaken: dict[int, list[Markers]] = {}
     for example in examples:
-        _, numbers = np.unique(example.clip.times // _NONE_PERIOD, return_index=True)
-        for markers in (example.clip[number].markers for number in numbers):
-            if FEWEST_MARKERS <= len(markers) <= MAX_POINTS and (pose := probe.pose(markers)):
+        for number in np.unique(example.clip.times // _NONE_PERIOD, return_index=True)[1]:
+            if pose := probe.pose(example.clip[number].markers):
                 mistaken.setdefault(pose, []).append(probe.body())
-    return [
-        _path_bank(0, _still(shape), 1.0, TOLERANCE * _NONE_SENSITIVITY, 1.0, _SAMPLES)
-        for shapes in mistaken.values()
-        for shape in shapes[:: len(shapes) // (_MOST_NONES + 1) + 1]
-    ]
+    banks = []
+    for pose, shapes in mistaken.items():
+        rival = bank.paths[bank.paths["pose"] == pose][0]
+        limits = Limits(
+            rival["tolerance"] * rival["handicap"] / _HANDICAP, 1.0, rival["handicap"] / _HANDICAP
+        )
+        some = shapes[:: len(shapes) // (_MOST_NONES + 1) + 1]
+        banks += [_path_bank(0, _still(shape), 1.0, limits) for shape in some]
+    return banks
 
 
 def _still(shape: Markers) -> Path:
@@ -102,24 +137,30 @@ def _still(shape: Markers) -> Path:
 
 
 def _path_bank(
-    pose: int, path: Path, reach: float, tolerance: float, slack: float, samples: int
+    pose: int,
+    path: Path,
+    reach: float,
+    limits: Limits,
+    strictness: ArrayLike = 1.0,
+    looseness: float = 1.0,
 ) -> Bank:
     count, markers, _ = path.keyframes.shape
-    keyframes = np.empty((count, 4, markers), np.float32)
-    keyframes[:, :3], keyframes[:, 3] = path.keyframes.transpose(0, 2, 1), path.weights
+    keyframes = np.empty((count, ROWS, markers), np.float32)
+    keyframes[:, :3] = path.keyframes.transpose(0, 2, 1)
+    keyframes[:, WEIGHT], keyframes[:, STRICTNESS] = path.weights, strictness
     progress = (1 + path.along / reach).astype(np.float32)
 
     held = np.flatnonzero(path.along == 0)
-    edge = float(np.interp(1 - slack, progress[: held[0] + 1], np.arange(held[0] + 1)))
+    edge = float(np.interp(1 - limits.slack, progress[: held[0] + 1], np.arange(held[0] + 1)))
     stretches = [(edge, count - 1.0, held.mean(), True)]
     stretches += [(key, min(key + 2, held[0]), key + 1, False) for key in range(0, held[0], 2)]
     starts = np.array([(0, place, in_pose) for _, _, place, in_pose in stretches], START)
     bounds = np.empty((2, len(starts), DETAILS))
     for row, (first, last, _, _) in enumerate(stretches):
-        places = np.linspace(first, last, samples)
+        places = np.linspace(first, last, _SAMPLES)
         bounds[:, row] = class_bounds(_rehearse(path.keyframes, places))
-    bounds[1] += _MARGIN * tolerance
-    paths = np.array([(pose, 0, count - 1, markers, tolerance, slack)], PATH)
+    bounds[1] += _MARGIN * limits.tolerance * looseness
+    paths = np.array([(pose, 0, count - 1, markers, *limits)], PATH)
     return Bank(keyframes, progress, paths, starts, bounds)
 
 
@@ -153,4 +194,9 @@ def _describe_all(
 
 def _widest_gap(shape: Markers) -> float:
     """The farthest that any marker is from its nearest neighbour."""
-    return float(np.sort(np.linalg.norm(shape[:, None] - shape, axis=2), axis=1)[:, 1].max())
+    return float(np.sort(_between(shape), axis=1)[:, 1].max())
+
+
+def _between(shape: Markers) -> NDArray[np.float32]:
+    distances: NDArray[np.float32] = np.linalg.norm(shape[:, None] - shape, axis=2)
+    return distances

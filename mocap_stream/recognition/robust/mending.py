@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 from mocap_stream.compiling import kernel
 from mocap_stream.errors import ModelError
 from mocap_stream.frames import Clip, Frame, Markers
-from mocap_stream.recognition.robust.motion import take_sorted
+from mocap_stream.recognition.robust.motion import GHOST_SECONDS, TOGETHER, take_sorted
 from mocap_stream.recognition.robust.pairing import pair_up
 from mocap_stream.recognition.robust.records import BODY, MAX_POINTS, Record, Records
 
 Tracks = NDArray[np.float32]
 """Frame x marker x 3."""
 
-_CENSUS_SECONDS = 3.0
+_CENSUS_SECONDS = np.array([-2.0, 0.8])
 _FOUND_AGAIN = 0.2
 """A hidden marker is carried along by its neighbours, and looked for this far around."""
 
 
-def mend(frames: Sequence[Frame], anchor: int) -> Tracks:
-    """Tracks of the markers that are seen for much of the time leading up to frame `anchor`."""
+def mend(frames: Sequence[Frame], around: int) -> Tracks:
+    """Tracks of the markers that last, of those seen in the seconds around one of the frames."""
     if max(len(frame.markers) for frame in frames) > MAX_POINTS:
         raise ModelError(f"a performer may wear at most {MAX_POINTS} markers")
     clip, work = Clip.from_frames(frames), np.zeros(1, BODY)
@@ -33,11 +33,13 @@ def mend(frames: Sequence[Frame], anchor: int) -> Tracks:
         _follow(work, *arrays, len(known), tracks, seen)
         return tracks, seen
 
-    since = int(np.searchsorted(clip.times, clip.times[anchor] - _CENSUS_SECONDS))
-    census, seen = follow(range(since, anchor + 1), clip.points[:0], MAX_POINTS)
-    most = int(np.diff(clip.offsets)[since : anchor + 1].max())
-    steady = np.argsort(-seen, kind="stable")[: round(1.3 * most)]
-    markers = census[-1, steady[seen[steady] >= 0.35 * len(census)]]
+    since, until = np.searchsorted(clip.times, clip.times[around] + _CENSUS_SECONDS).tolist()
+    anchor = until - 1
+    census, seen = follow(range(since, until), clip.points[:0], MAX_POINTS)
+    seconds = clip.times[anchor] - clip.times[since]
+    least = max(len(census) * min(0.35, GHOST_SECONDS / (seconds + 1e-9)), 1)
+    steady = np.argsort(-seen, kind="stable")[: round(1.3 * np.diff(clip.offsets).max())]
+    markers = census[-1, steady[seen[steady] >= least]]
     before, _ = follow(range(anchor, -1, -1), markers, len(markers))
     after, _ = follow(range(anchor, len(clip)), markers, len(markers))
     return np.concatenate([before[::-1], after[1:]])
@@ -68,14 +70,18 @@ def _follow(
             work.pull[j] = 0.04 + 3.0 * step if found[j] else _FOUND_AGAIN
             found[j] = False
         pair_up(work, work.seen, count, work.placed, known)
-        earlier = known
+        earlier, jumps = known, 0
         for i in range(count):
             j = work.partner[i]
-            if j < 0 or _jump(work, i, j) > work.pull[j] ** 2:
+            jumps += j >= 0 and _jump(work, i, j) > work.pull[j] ** 2
+        for i in range(count):
+            j = work.partner[i]
+            has_jumped = j < 0 or _jump(work, i, j) > work.pull[j] ** 2
+            if j < 0 or (has_jumped and jumps < TOGETHER):
                 if known == room:
                     continue
                 j, known = known, known + 1
-            is_smooth = j < earlier and step > 0 and work.pull[j] != np.float32(_FOUND_AGAIN)
+            is_smooth = not has_jumped and step > 0 and work.pull[j] != np.float32(_FOUND_AGAIN)
             for axis in range(3):
                 moved = work.seen[axis, i] - tracks[last, j, axis]
                 velocity[j, axis] = moved / step if is_smooth else 0

@@ -15,9 +15,12 @@ _QUICK_SECONDS, _SLOW_SECONDS = 0.02, 0.15
 _LONGEST_STEP = 0.25
 _FARTHEST = 1e3
 
-_GHOST_SECONDS = 0.6
+GHOST_SECONDS = 0.6
 _GHOST_TRAVEL = 0.03
 """A point that has lasted longer, or moved farther, is no passing reflection."""
+
+TOGETHER = 4
+"""So many points that jump in one frame are a limb, across a cut or a gap in the feed."""
 
 _SLOWED = 0.5
 """The share of its recent top pace at which a movement is ending."""
@@ -42,7 +45,7 @@ def observe(body: Record, markers: Markers, time: float, gap: float) -> None:
         if has_moved or _has_neighbour(body, i, count, gap):
             for axis in range(3):
                 body.points[axis, kept] = seen[axis, i]
-            body.proven[kept] = has_moved or trails[i, _AGE] >= _GHOST_SECONDS
+            body.proven[kept] = has_moved or trails[i, _AGE] >= GHOST_SECONDS
             kept += 1
     body.count = kept
 
@@ -121,11 +124,15 @@ def _extend_trails(body: Record, count: int, step: float) -> None:
         new[i, _AGE] = old[j, _AGE] + step
 
     body.is_new = 2 * continued <= count
+    body.frames = 0 if body.is_new else body.frames + 1
     if body.is_new:
         body.pace = body.top_pace = body.drift = 0
         for i in range(count):
-            _begin_trail(body, i, _GHOST_SECONDS)
+            _begin_trail(body, i, GHOST_SECONDS)
     else:
+        for i in range(count):
+            if count - continued >= TOGETHER and new[i, _AGE] == 0:
+                new[i, _AGE] = GHOST_SECONDS
         _measure_pace(body, count, step)
 
 

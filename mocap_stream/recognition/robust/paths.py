@@ -13,12 +13,12 @@ from mocap_stream.recognition.robust.mending import Tracks, aligned, distance, m
 FEWEST_MARKERS = 4
 _KEYFRAME_STEP = 0.15
 """The farthest that a marker moves between keyframes."""
-_LEAST_REACH = 0.03
-"""A shorter way into a pose is only sway."""
+_SWAY = 0.07
+"""If no marker moves farther than this, the way into the pose was not shown."""
 _OVERSHOOT = 0.3
 _COVERED = 0.08
-_LONGEST_HOLD = 3
-_MOST_BRANCHES = 8
+_LONGEST_PART = 3
+_MOST_PARTS = 8
 _PAUSE_SECONDS = 0.25
 
 
@@ -44,32 +44,50 @@ class Demonstration:
 def trace(example: Example) -> Demonstration:
     frames = [frame for frame in example.clip if frame.time < example.end]
     begin = sum(frame.time < example.start for frame in frames)
-    tracks = mend(frames, (begin + len(frames) - 1) // 2) if begin < len(frames) else None
+    middle = (begin + len(frames) - 1) // 2
+    tracks = mend(frames, begin) if begin < len(frames) else None
     if tracks is None or tracks.shape[1] < FEWEST_MARKERS:
         raise ModelError(
             f"fewer than {FEWEST_MARKERS} markers stay in view in {example.label!r}, "
             f"{example.origin}: check the capture, or leave that demonstration out"
         )
-    tracks = aligned(tracks, tracks[(begin + len(frames) - 1) // 2])
+    tracks = aligned(tracks, tracks[middle])
     rest = _rest(distance(tracks[: begin + 1], tracks[begin]), example.clip.times[: begin + 1])
     way_in, hold = _keyframes(tracks[rest : begin + 1]), tracks[begin:]
     reach = float(_arc(way_in)[-1])
-    if reach < _LEAST_REACH:
-        middle = len(hold) // 2
+    if _farthest(way_in[0], way_in[-1]) < _SWAY:
         weights = np.ones(tracks.shape[1], np.float32)
-        return Demonstration(_branches(hold, hold[:0], weights), hold[middle], 0.0, 0.0)
+        paths = [_path(hold[:0], part, weights) for part in _uncovered(hold, hold[:0])]
+        return Demonstration(paths, tracks[middle], 0.0, 0.0)
 
+    # Nor is the rest always the same, so the path also begins a little before it.
+    before = 2 * way_in[0] - _at(way_in, _arc(way_in), _OVERSHOOT * reach)
+    way_in = np.concatenate([before[None], way_in])
     top = int(distance(hold, tracks[rest]).argmax())
     travel = np.linalg.norm(hold[top] - tracks[rest], axis=1)
     weights = 1 + travel / travel.mean()
-    keyframes = np.concatenate([way_in, _keyframes(hold[: top + 1])[1:]])
+    paths = [_path(way_in, _keyframes(hold[: top + 1])[1:], weights, _OVERSHOOT * reach)]
+    # A pose may have a movement of its own, such as leaning back in a chair.
+    turn = int(distance(hold, hold[0]).argmax())
+    if _farthest(hold[turn], hold[top]) > _COVERED:
+        onward = _keyframes(hold[: turn + 1])[1:]
+        paths.append(_path(way_in, onward, weights, float(distance(hold[turn], hold[0]))))
+        covered = tracks[rest : begin + max(top, turn) + 1]
+    else:
+        covered = tracks[rest : begin + top + 1]
+    paths += [_path(way_in, part, weights) for part in _uncovered(hold, covered)]
+    return Demonstration(paths, hold[top], reach, float(np.median(travel)))
+
+
+def _path(way_in: Tracks, held: Tracks, weights: NDArray[np.float32], beyond: float = 0.0) -> Path:
+    """People go farther as they warm up, so a path may run on `beyond` its last keyframe."""
+    keyframes = np.concatenate([way_in, held])
     arc = _arc(keyframes)
-    # People go farther as they warm up, so the path runs on in its last direction.
-    past = 2 * keyframes[-1] - _at(keyframes, arc, arc[-1] * (1 - _OVERSHOOT))
-    along = np.append(np.minimum(arc - reach, 0), _OVERSHOOT * reach)
-    main = Path(np.concatenate([keyframes, past[None]]), along, weights)
-    branches = _branches(hold[top:], tracks[rest : begin + top + 1], weights)
-    return Demonstration([main, *branches], hold[top], reach, float(np.median(travel)))
+    along = np.minimum(arc - arc[max(len(way_in) - 1, 0)], 0)
+    if beyond:
+        past = 2 * keyframes[-1] - _at(keyframes, arc, arc[-1] - beyond)
+        keyframes, along = np.concatenate([keyframes, past[None]]), np.append(along, beyond)
+    return Path(keyframes, along, weights)
 
 
 def _rest(away: NDArray[np.float32], times: NDArray[np.float64]) -> int:
@@ -85,23 +103,27 @@ def _keyframes(tracks: Tracks) -> Tracks:
     chosen = [0]
     while chosen[-1] < len(tracks) - 1:
         ahead = tracks[chosen[-1] : chosen[-1] + 256]
-        too_far = np.linalg.norm(ahead - ahead[0], axis=2).max(axis=1) > _KEYFRAME_STEP
+        too_far = _farthest(ahead, ahead[0]) > _KEYFRAME_STEP
         chosen.append(chosen[-1] + (int(too_far.argmax()) or len(ahead) - 1))
     return tracks[chosen]
 
 
-def _branches(hold: Tracks, covered: Tracks, weights: NDArray[np.float32]) -> list[Path]:
-    """Short paths through those parts of a hold that are not yet covered."""
-    keyframes, paths = _keyframes(hold), []
+def _uncovered(hold: Tracks, covered: Tracks) -> list[Tracks]:
+    """Short runs of keyframes through those parts of a hold that are not yet covered."""
+    keyframes, parts = _keyframes(hold), []
     covered = covered[:: len(covered) // 100 + 1]
-    for first in range(0, max(len(keyframes) - 1, 1), _LONGEST_HOLD):
-        part = keyframes[first : first + _LONGEST_HOLD + 1]
-        off = np.linalg.norm(part[:, None] - covered, axis=3).max(axis=2)
-        if off.min(axis=1, initial=np.inf).max() > _COVERED:
-            part = part if len(part) > 1 else part[[0, 0]]
-            paths.append(Path(part, np.zeros(len(part), np.float32), weights))
+    for first in range(0, max(len(keyframes) - 1, 1), _LONGEST_PART):
+        part = keyframes[first : first + _LONGEST_PART + 1]
+        if _farthest(part[:, None], covered).min(axis=1, initial=np.inf).max() > _COVERED:
+            parts.append(part if len(part) > 1 else part[[0, 0]])
             covered = np.concatenate([covered, part])
-    return paths[:: len(paths) // (_MOST_BRANCHES + 1) + 1]
+    return parts[:: len(parts) // (_MOST_PARTS + 1) + 1]
+
+
+def _farthest(one: Tracks, other: Tracks) -> NDArray[np.float32]:
+    """The distance of the marker that differs most."""
+    farthest: NDArray[np.float32] = np.sqrt(((one - other) ** 2).sum(axis=-1).max(axis=-1))
+    return farthest
 
 
 def _arc(keyframes: Tracks) -> NDArray[np.float32]:

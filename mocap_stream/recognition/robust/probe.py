@@ -3,10 +3,12 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mocap_stream.frames import Markers
 from mocap_stream.recognition.robust.bank import Bank
-from mocap_stream.recognition.robust.recogniser import decide, search_arrays
+from mocap_stream.recognition.robust.fitting import refine
+from mocap_stream.recognition.robust.recogniser import decide, search_state
 from mocap_stream.recognition.robust.records import BODY
 
 _SLOTS = 4
@@ -14,7 +16,7 @@ _SLOTS = 4
 
 class Probe:
     def __init__(self, bank: Bank, gap: float) -> None:
-        self._arrays = search_arrays(bank.with_starts(bank.starts["in_pose"]), _SLOTS)
+        self._arrays = search_state(bank, _SLOTS)
         self._body, self._gap = np.zeros(1, BODY), gap
 
     def pose(self, shape: Markers) -> int:
@@ -25,12 +27,19 @@ class Probe:
     def deviations(self, shape: Markers) -> dict[int, float]:
         """By the numbers of the nearest few poses."""
         self.pose(shape)
-        fits = self._arrays[-1][:-1]
+        fits = self._arrays[-2][:-1]
         return {int(fit["pose"]): float(fit["deviation"]) for fit in fits[fits["path"] >= 0]}
 
-    def distance(self, shape: Markers) -> float:
-        """The deviation from the nearest pose."""
-        return min(self.deviations(shape).values(), default=math.inf)
+    def misses(self, shape: Markers) -> tuple[float, NDArray[np.float32]]:
+        """How far the shape is from a bank of one pose: overall, and from each of its markers."""
+        self.pose(shape)
+        keyframes, progress, paths, *_, fits, _ = self._arrays
+        fit, body = fits[0], self._body[0]
+        if fit["path"] < 0:
+            return math.inf, np.zeros(paths[0]["markers"], np.float32)
+        refine(body, keyframes, progress, paths[fit["path"]], fit)
+        apart = np.linalg.norm(body["paired"] - body["placed"], axis=0) * body["trust"]
+        return float(fit["metres"]), apart[: paths[0]["markers"]] / fit["scale"]
 
     def body(self) -> Markers:
         """The last shape without its strays."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -17,14 +18,12 @@ from mocap_stream.recognition.robust.motion import has_settled, observe
 from mocap_stream.recognition.robust.records import BODY, FIT, Keyframes, Records
 from mocap_stream.recognition.robust.search import HOPELESS, STATE_COLUMNS, search
 
-_POSE_SLOTS = 3
-_MATCH_SLOTS = 5
-_MATCH_TRIES = 2
-_MATCH_SECONDS = 0.04
-_LINGER = 1.7
+_SLOTS = 4
+_MATCH_SECONDS = 0.03
+_LINGER = 1.5
 """Deviations within which a held pose is not yet left."""
 _LOYALTY = 0.8
-"""The last frame's pose is ranked by this share, so that two close poses do not flicker."""
+"""The pose that the body came to rest in is ranked by this share, so that two close poses do not flicker."""
 
 
 class Recogniser:
@@ -33,26 +32,27 @@ class Recogniser:
         self._gap = float(model.options.get("gap", 0.0))
         bank = _as_ruled(Bank.of(model), rules)
         self._body = np.zeros(1, BODY)
-        self._for_poses = search_arrays(bank.with_starts(bank.starts["in_pose"]), _POSE_SLOTS)
-        self._fits = self._for_poses[-1]
+        self._search = search_state(bank, _SLOTS)
+        self._fits = self._search[-2]
 
+        # Named poses get a search of their own, so that asking for a match changes no label.
         named = [number for number, each in enumerate(rules, 1) if each.match]
-        poses = bank.start_poses()
-        followed = bank.with_starts(np.isin(poses, named) if named else poses > 0)
-        self._for_matches = search_arrays(followed, len(named) or _MATCH_SLOTS)
         self._named = {self._poses[number]: 0.0 for number in named}
+        own = bank.with_starts(np.isin(bank.start_poses(), named))
+        self._named_search = search_state(own, len(named)) if named else None
         self._matches = np.zeros(len(self._poses))
 
         self.reset()
         self.recognise(Frame(0, 0.0, NO_MARKERS))
         self.matches()
-        self.lingers_at(NONE)
 
     def recognise(self, frame: Frame) -> tuple[Pose, float]:
-        self._number, score, self._settled = decide(
-            self._body, frame.markers, float(frame.time), self._gap, self._number, *self._for_poses
+        number, score, self._settled = decide(
+            self._body, frame.markers, float(frame.time), self._gap, self._resting_in, *self._search
         )
-        return self._poses[self._number], score
+        if self._settled or number != self._resting_in:
+            self._resting_in = number if self._settled else 0
+        return self._poses[number], score
 
     def settled(self) -> bool:
         return self._settled
@@ -65,20 +65,26 @@ class Recogniser:
         )
 
     def matches(self) -> dict[Pose, float]:
-        found = _match(self._body, self._matches, *self._for_matches)
+        fits = self._fits
+        if self._named_search:
+            _search_again(self._body, *self._named_search)
+            fits = self._named_search[-2]
+        found = _ease_matches(self._body, fits, self._matches)
         return self._named | {self._poses[number]: match for number, match in found}
 
     def reset(self) -> None:
-        self._number, self._settled = 0, False
+        self._resting_in, self._settled = 0, False
         self._body["trail_count"] = 0
         self._matches[:] = 0
 
 
-def search_arrays(bank: Bank, slots: int) -> tuple[Records, ...]:
+def search_state(bank: Bank, slots: int) -> tuple[Any, ...]:
     """A bank with the state of one search through it, as the kernels take them."""
     fits = np.zeros(slots + 1, FIT)
     fits["path"] = -1
-    return (*bank, np.zeros((len(bank.starts), STATE_COLUMNS)), fits)
+    bank = bank.with_starts(np.argsort(~bank.starts["in_pose"], kind="stable"))
+    states = np.zeros((len(bank.starts), STATE_COLUMNS))
+    return (*bank, states, fits, int(bank.starts["in_pose"].sum()))
 
 
 def _as_ruled(bank: Bank, rules: Sequence[Rules]) -> Bank:
@@ -96,7 +102,7 @@ def decide(
     markers: Markers,
     time: float,
     gap: float,
-    last_pose: int,
+    resting_in: int,
     keyframes: Keyframes,
     progress: Keyframes,
     paths: Records,
@@ -104,30 +110,33 @@ def decide(
     bounds: Floats,
     states: Floats,
     fits: Records,
+    in_pose: int,
 ) -> tuple[int, float, bool]:
-    """The pose's number or 0, its score, and whether the body has settled."""
+    """The pose's number or 0, its score, and whether the body has surely settled in it."""
     body = bodies[0]
-    step = time - body.time
     observe(body, markers, time, gap)
-    body.matched_last &= not body.is_new
     if body.count < 3:
+        body.trail_count = 0
+        for slot in range(len(fits)):
+            fits[slot].path = -1
         return 0, 0.0, False
     describe(body)
-    tries = 1 if step < 0.012 else 2
-    search(body, keyframes, progress, paths, starts, bounds, states, fits, tries, body.is_new, True)
-    pose, score, least = 0, 0.0, math.inf
+    turn, afresh = body.frames, body.is_new
+    search(body, keyframes, progress, paths, starts, bounds, states, fits, in_pose, turn, afresh)
+    pose, score, least, is_sure = 0, 0.0, math.inf, False
     for slot in range(len(fits) - 1):
         fit = fits[slot]
-        rank = fit.rank * (_LOYALTY if fit.pose == last_pose != 0 else 1.0)
-        if fit.deviation < 1 and not fit.blind and rank < least:
-            pose, score, least = fit.pose, 1 - fit.deviation / 2 if fit.pose else 0.0, rank
-    return pose, score, has_settled(body)
+        is_pose = fit.pose != 0 and fit.deviation < 1 and not fit.blind
+        rank = fit.rank * (_LOYALTY if is_pose and fit.pose == resting_in else 1.0)
+        if rank < least:
+            least, is_sure = rank, fit.deviation < paths[fit.path].sure
+            pose, score = (fit.pose, 1 - fit.deviation / 2) if is_pose else (0, 0.0)
+    return pose, score, is_sure and has_settled(body)
 
 
 @kernel
-def _match(
+def _search_again(
     bodies: Records,
-    matches: Floats,
     keyframes: Keyframes,
     progress: Keyframes,
     paths: Records,
@@ -135,20 +144,28 @@ def _match(
     bounds: Floats,
     states: Floats,
     fits: Records,
-) -> list[tuple[int, float]]:
+    in_pose: int,
+) -> None:
+    """Search the last frame in another bank. It is done less often, so it takes both turns."""
+    body = bodies[0]
+    for turn in range(2 * body.frames, 2 * body.frames + 2 * (body.count >= 3)):
+        afresh = body.time - body.match_time > 0.25 or body.is_new
+        search(
+            body, keyframes, progress, paths, starts, bounds, states, fits, in_pose, turn, afresh
+        )
+
+
+@kernel
+def _ease_matches(bodies: Records, fits: Records, matches: Floats) -> list[tuple[int, float]]:
     """Move each pose's match towards its progress, faded by the distance off its path."""
     body = bodies[0]
-    afresh, step = not body.matched_last, max(body.time - body.match_time, 0.0)
-    body.matched_last, body.match_time = True, body.time
-    ease = 1.0 if afresh else 1 - math.exp(-step / _MATCH_SECONDS)
+    ease = 1 - math.exp(-abs(body.time - body.match_time) / _MATCH_SECONDS)
+    body.match_time = body.time
     for pose in range(len(matches)):
         matches[pose] *= 1 - ease
-    if body.count >= 3:
-        tries = _MATCH_TRIES
-        search(body, keyframes, progress, paths, starts, bounds, states, fits, tries, afresh, False)
-        for slot in range(len(fits) - 1):
-            fit = fits[slot]
-            if fit.path >= 0 and not fit.blind:
-                closeness = min((HOPELESS - fit.distance) / (HOPELESS - 1), 1.0)
-                matches[fit.pose] += ease * min(max(fit.progress, 0.0), 1.0) * closeness
+    for slot in range(len(fits) - 1):
+        fit = fits[slot]
+        if fit.path >= 0 and fit.pose and not fit.blind and body.count >= 3:
+            closeness = min((HOPELESS - fit.distance) / (HOPELESS - 1), 1.0)
+            matches[fit.pose] += ease * min(max(fit.progress, 0.0), 1.0) * closeness
     return [(pose, matches[pose]) for pose in range(len(matches)) if matches[pose] >= 0.005]

@@ -9,7 +9,8 @@ Record = Any
 Records = NDArray[Any]
 Cloud = NDArray[np.float32]
 Keyframes = NDArray[np.float32]
-"""Keyframe x (x, y, z, weight) x marker. Markers keep their column along a path."""
+"""Keyframe x (x, y, z, weight, strictness) x marker. Markers keep their column along a path."""
+WEIGHT, STRICTNESS, ROWS = 3, 4, 5
 
 MAX_POINTS = 256
 """Of one body. A point's index has to fit in one byte: see `pairing`."""
@@ -32,6 +33,8 @@ PATH = _record(
     markers=np.int32,
     tolerance=np.float32,  # metres off the path at which the pose is no longer accepted
     slack=np.float32,  # and the same for progress still to go
+    handicap=np.float32,  # how many times closer than a pose it must fit to overrule that pose
+    sure=np.float32,  # the deviation within which the pose may be cued
 )
 
 START = _record(
@@ -48,8 +51,12 @@ FIT = _record(
     sin=np.float32,
     x=np.float32,
     y=np.float32,
+    scale=np.float32,  # as it was when the fit was at its closest
+    closest=np.float32,
     progress=np.float32,
-    distance=np.float32,  # off the path, in tolerances
+    metres=np.float32,  # off the path
+    distance=np.float32,  # the same in tolerances, with leeway where demonstrations differ
+    short=np.float32,  # of the pose or past it, in slacks
     deviation=np.float32,  # from the pose, off and along the path together; accepted below 1
     rank=np.float32,  # what fits are compared by: lower is better
     blind=np.bool_,  # the markers that make the pose are hidden
@@ -59,8 +66,8 @@ BODY = _record(
     time=np.float64,
     count=np.int32,
     is_new=np.bool_,  # the frame does not continue the last one
-    matched_last=np.bool_,  # the matches were worked out since the last such break
     match_time=np.float64,
+    frames=np.int64,  # since the last such break
     points=_CLOUD,  # from low to high, without strays
     proven=(np.uint8, (MAX_POINTS,)),  # not a ghost
     x=np.float32,

@@ -13,8 +13,13 @@ from mocap_stream.recognition.robust.records import Keyframes, Record, Records
 
 HOPELESS = 2.0
 """Tolerances off the path at which a fit is given up."""
-_FIRST_TRIES = 24
+_HEAD_START = 0.005
+"""Metres by which a pose is preferred to a shape that is no pose."""
+_REACH = 0.33
+"""What the whole way into a pose counts as, in metres off its path."""
 _ROUNDS = 4
+_FIRST_TRIES = (16, 8)
+_MOST_APPROACHES = 1024
 _RETRY_SECONDS = 0.05
 _PATIENCE_SECONDS = 0.5
 
@@ -33,65 +38,70 @@ def search(
     bounds: Floats,
     states: Floats,
     fits: Records,
-    tries: int,
+    in_pose: int,
+    turn: int,
     afresh: bool,
-    for_pose: bool,
 ) -> None:
     """Bring `fits` up to this frame. The last of them is room for a trial.
 
-    With `for_pose`, fits are ranked by nearness to their pose; otherwise to any part of their path.
+    The first `in_pose` starts and the rest, on the way to a pose, are tried by turns.
     """
     for slot in range(len(fits) - 1):
         fit = fits[slot]
         if fit.path >= 0 and not afresh:
-            for _ in range(1 if for_pose else 2):
-                refine(body, keyframes, progress, paths[fit.path], fit)
-            _rank(fit, paths[fit.path], for_pose)
+            refine(body, keyframes, progress, paths[fit.path], fit)
+            _rank(fit, paths[fit.path])
         if afresh or not fit.rank < math.inf:
             fit.path, fit.rank = -1, math.inf
+    if afresh:
+        for row in range(len(states)):
+            states[row, _TRIED], states[row, _TRIES] = -math.inf, 0
 
-    _cascade(body, bounds, states, afresh)
     trial = fits[len(fits) - 1]
-    for _ in range(_FIRST_TRIES if afresh else tries):
-        row = _most_promising(states)
-        if row < 0:
-            break
-        states[row, _TRIED], states[row, _PRIORITY] = body.time, math.inf
-        states[row, _TRIES] += 1
-        path = paths[starts[row].path]
-        for attempt in range(2 if afresh else 1):
-            trial.path, trial.pose, trial.place = starts[row].path, path.pose, starts[row].place
-            aim(
-                body,
-                keyframes,
-                path,
-                trial,
-                attempt == 1 if afresh else states[row, _TRIES] % 3 == 0,
-            )
-            for done in range(_ROUNDS):
-                refine(body, keyframes, progress, path, trial)
-                if trial.distance > HOPELESS + 0.5 - 0.4 * done:
-                    break
-            _rank(trial, path, for_pose)
-            _offer(fits)
+    for kind in range(2):
+        if kind != turn % 2 and not afresh:
+            continue
+        first, end, stride = (in_pose, len(starts), 1) if kind else (0, in_pose, 1)
+        if kind and not afresh:
+            stride += (end - first) // _MOST_APPROACHES
+            first += turn // 2 % stride
+        _cascade(body, bounds, states, first, end, stride)
+        for _ in range(_FIRST_TRIES[kind] if afresh else 1):
+            row = _most_promising(states, first, end, stride)
+            if row < 0:
+                break
+            states[row, _TRIED], states[row, _PRIORITY] = body.time, math.inf
+            states[row, _TRIES] += 1
+            path = paths[starts[row].path]
+            for attempt in range(2 if afresh else 1):
+                trial.path, trial.pose, trial.place = starts[row].path, path.pose, starts[row].place
+                aim(body, keyframes, path, trial, attempt == 1 or states[row, _TRIES] % 3 == 0)
+                for done in range(_ROUNDS):
+                    refine(body, keyframes, progress, path, trial)
+                    if trial.distance > HOPELESS + 1 - 0.6 * done:
+                        break
+                _rank(trial, path)
+                _offer(fits)
 
 
 @kernel
-def _rank(fit: Record, path: Record, for_pose: bool) -> None:
-    # In metres, so that a pose with a wide tolerance does not win by that alone.
-    rank = (fit.deviation if for_pose else fit.distance) * path.tolerance
-    is_hopeless = not (fit.deviation if for_pose else fit.distance) < HOPELESS
-    fit.rank = math.inf if is_hopeless else rank * (2 if fit.blind else 1)
+def _rank(fit: Record, path: Record) -> None:
+    """In metres, so that a pose with a wide tolerance does not win by that alone."""
+    fit.rank = path.handicap * fit.metres + _HEAD_START
+    if fit.pose and not fit.blind and fit.deviation < 1:
+        fit.rank = min(fit.rank, math.hypot(fit.metres, fit.short * path.slack * _REACH))
+    if not fit.distance < HOPELESS:
+        fit.rank = math.inf
 
 
 @kernel
-def _cascade(body: Record, bounds: Floats, states: Floats, afresh: bool) -> None:
+def _cascade(
+    body: Record, bounds: Floats, states: Floats, first: int, end: int, stride: int
+) -> None:
     """Give each survivor a priority: its L1 distance, raised if it was tried lately."""
     details, means, thresholds = body.details, bounds[0], bounds[1]
-    for row in range(len(states)):
+    for row in range(first, end, stride):
         states[row, _PRIORITY] = math.inf
-        if afresh:
-            states[row, _TRIED], states[row, _TRIES] = -math.inf, 0
         waited = body.time - states[row, _TRIED]
         if waited >= _RETRY_SECONDS and not rejection_stage(details, means, thresholds, row):
             distance = 0.0
@@ -101,9 +111,9 @@ def _cascade(body: Record, bounds: Floats, states: Floats, afresh: bool) -> None
 
 
 @kernel
-def _most_promising(states: Floats) -> int:
+def _most_promising(states: Floats, first: int, end: int, stride: int) -> int:
     best, least = -1, math.inf
-    for row in range(len(states)):
+    for row in range(first, end, stride):
         if states[row, _PRIORITY] < least:
             best, least = row, states[row, _PRIORITY]
     return best
