@@ -67,7 +67,8 @@ class Body:
     @cached_property
     def touches(self) -> NDArray[np.bool_]:
         """Whether it stays on a floor at 0."""
-        return self.allows & (self.lowest < _ON_FLOOR[1]) & (_share(self._lows, 0.6) < 0.25)
+        is_low: NDArray[np.bool_] = (self.lowest < _ON_FLOOR[1]) & (_share(self._lows, 0.6) < 0.25)
+        return self.allows & is_low
 
     @cached_property
     def is_tall(self) -> NDArray[np.bool_]:

@@ -23,8 +23,8 @@ def up_axis(body: Body, usual: str | None = None) -> str | None:
 
 def _of_whole_body(body: Body) -> list[int]:
     tall = [axis for axis in range(len(AXES)) if body.is_tall[axis]]
-    on_floor = [axis for axis in tall if body.touches[axis] and body.wander[axis] < _PLANTED]
-    if len(on_floor) == 1 and body.allows.sum() == 1:  # the usual case, and nothing to weigh
+    on_floor = [axis for axis in tall if body.touches[axis]]
+    if len(on_floor) == 1 and body.allows.sum() == 1 and on_floor[0] in _X_Y_Z:
         return on_floor
     upright = [axis for axis in tall if body.balances(axis)]
     full = [axis for axis in tall if axis in _X_Y_Z and body.length[axis] > _FULL_HEIGHT]
@@ -41,7 +41,7 @@ def _of_whole_body(body: Body) -> list[int]:
         tables = [axis for axis in beds if body.length[axis] < _LYING_DEPTH and axis not in mats]
         return feet + mats + tables if feet or mats else full + beds
 
-    grounded = [axis for axis in upright if axis in on_floor]
+    grounded = [axis for axis in upright if axis in on_floor and body.wander[axis] < _PLANTED]
     grounded = [axis for axis in grounded if axis in _X_Y_Z] or [
         axis for axis in grounded if body.is_steadier_below(axis) and not body.allows[axis - 3]
     ]

@@ -27,7 +27,8 @@ FILES = {
     ),
     "vicon": (
         "Devices\n1000\n,,Plate\nFrame,Sub Frame,Fx\n,,N\n1,0,5\n\nTrajectories\n100\n"
-        ",,S:a,,,S:b,,,S:LKneeAngles,,\nFrame,Sub Frame,X,Y,Z,X,Y,Z,X,Y,Z\n,,m,m,m,m,m,m,deg,deg,deg\n"
+        ",,S:a,,,S:b,,,S:LKneeAngles,,\n"
+        "Frame,Sub Frame,X,Y,Z,X,Y,Z,X,Y,Z\n,,m,m,m,m,m,m,deg,deg,deg\n"
         f"1,0,{FIRST},9,9,9\n2,0,{SECOND},9,9,9\n\nModel Outputs\n100\n"
     ),
     "motive": (
