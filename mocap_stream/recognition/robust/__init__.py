@@ -6,9 +6,7 @@ along the path the body is and how far off it.
 """
 
 from mocap_stream.recognition.robust.advising import advice
-from mocap_stream.recognition.robust.learning import learn
+from mocap_stream.recognition.robust.learning import REVISION, learn
 from mocap_stream.recognition.robust.recogniser import Recogniser
-
-REVISION = 2
 
 __all__ = ["REVISION", "Recogniser", "advice", "learn"]

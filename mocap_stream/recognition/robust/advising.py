@@ -14,7 +14,7 @@ _ALIKE = 0.7
 
 
 def advice(model: Model) -> list[str]:
-    probe = Probe(Bank.of(model), model.options.get("gap", 0.0))
+    probe = Probe(Bank.of(model, len(model.poses)), model.options.get("gap", 0.0))
     sentences, alike = [], set()
     for number, examples in enumerate(model.examples_by_pose()[1:], 1):
         demonstrations = [trace(example) for example in examples]

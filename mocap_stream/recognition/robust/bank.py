@@ -30,8 +30,9 @@ class Bank(NamedTuple):
     """The starts' means, then their thresholds."""
 
     @classmethod
-    def of(cls, model: Model) -> Self:
-        if not model.poses:
+    def of(cls, model: Model, poses: int) -> Self:
+        """The bank of so many poses in `learned`, checked so that no kernel can run out of it."""
+        if not poses:
             return cls.joined([])
         keyframes = model.learned_array("keyframes", np.float32, (None, ROWS, None))
         paths = model.learned_array("paths", PATH, (None,))
@@ -39,14 +40,19 @@ class Bank(NamedTuple):
         progress = model.learned_array("progress", np.float32, (len(keyframes),))
         bounds = model.learned_array("bounds", np.float64, (2, len(starts), DETAILS))
         for values, low, high in (
-            (paths["pose"], 0, len(model.poses)),
+            (paths["pose"], 0, poses),
             (paths["first"], 0, len(keyframes)),
             (paths["last"], paths["first"] + 1, len(keyframes) - 1),
             (paths["markers"], 1, min(keyframes.shape[2], MAX_POINTS)),
             (starts["path"], 0, len(paths) - 1),
+            (starts["place"], 0, len(keyframes) - 1),
         ):
-            if ((values < low) | (values > high)).any():
+            if not ((low <= values) & (values <= high)).all():
                 raise damaged("a path is out of range")
+        if not np.isin(
+            np.arange(1, poses + 1), paths["pose"][starts["path"][starts["in_pose"]]]
+        ).all():
+            raise damaged("a pose has no path")
         return cls(keyframes, progress, paths, starts, bounds)
 
     @classmethod
@@ -72,6 +78,26 @@ class Bank(NamedTuple):
             np.concatenate(starts, dtype=START),
             np.concatenate([np.zeros((2, 0, DETAILS)), *(bank.bounds for bank in banks)], axis=1),
         )
+
+    def part(self, pose: int) -> Self:
+        """The paths of one pose, which lie together."""
+        rows = np.flatnonzero(self.paths["pose"] == pose)
+        paths = self.paths[rows[0] : rows[-1] + 1].copy()
+        first, end = paths["first"].min(), paths["last"].max() + 1
+        own = (rows[0] <= self.starts["path"]) & (self.starts["path"] <= rows[-1])
+        part = self.with_starts(own)
+        paths["first"] -= first
+        paths["last"] -= first
+        part.starts["path"] -= rows[0]
+        part.starts["place"] -= first
+        keyframes, progress = self.keyframes[first:end], self.progress[first:end]
+        return part._replace(keyframes=keyframes, progress=progress, paths=paths)
+
+    def of_pose(self, pose: int) -> Self:
+        """The same paths, all leading to this pose."""
+        paths = self.paths.copy()
+        paths["pose"] = pose
+        return self._replace(paths=paths)
 
     def start_poses(self) -> NDArray[np.int32]:
         poses: NDArray[np.int32] = self.paths["pose"][self.starts["path"]]

@@ -1,5 +1,6 @@
 """From examples to a bank of paths, each with its tolerance and its bounds in the cascade."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,13 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mocap_stream.compiling import kernel
+from mocap_stream.errors import ModelError
 from mocap_stream.frames import Markers
 from mocap_stream.models.model import Example, Model
 from mocap_stream.recognition.cascade import Floats, class_bounds
 from mocap_stream.recognition.robust.bank import Bank
 from mocap_stream.recognition.robust.histograms import describe
 from mocap_stream.recognition.robust.mending import Tracks
-from mocap_stream.recognition.robust.paths import FEWEST_MARKERS, Demonstration, Path, trace
+from mocap_stream.recognition.robust.paths import Demonstration, Path, trace
 from mocap_stream.recognition.robust.probe import Probe
 from mocap_stream.recognition.robust.records import (
     BODY,
@@ -28,6 +30,8 @@ from mocap_stream.recognition.robust.records import (
     WEIGHT,
     Records,
 )
+
+REVISION = 2
 
 TOLERANCE = 0.058
 """Metres. It grows with the travel of the whole body, and with the demonstrations' spread."""
@@ -47,6 +51,7 @@ _MARGIN = 0.25
 
 _NONE_PERIOD = 0.1
 _NONE_SENSITIVITY = 1.4
+_MOST_PROBES = 1000
 _MOST_NONES = 24
 """For each pose that they could be mistaken for."""
 
@@ -62,11 +67,37 @@ class Limits(NamedTuple):
 
 def learn(model: Model) -> Model:
     nones, *groups = model.examples_by_pose()
-    taught = [[trace(example) for example in examples] for examples in groups]
-    gap = max((_widest_gap(each.peak) for group in taught for each in group), default=0.0) * 1.25
-    bank = Bank.joined([_pose_bank(number, group) for number, group in enumerate(taught, 1)])
+    prints = [_fingerprint(examples) for examples in groups]
+    known = _learned_before(model)
+    taught = [
+        known.get(fingerprint) or _pose_bank([trace(example) for example in examples])
+        for fingerprint, examples in zip(prints, groups, strict=True)
+    ]
+    gap = max(map(_widest_gap, taught), default=0.0) * 1.25
+    bank = Bank.joined([each.of_pose(number) for number, each in enumerate(taught, 1)])
     bank = Bank.joined([bank, *_none_banks(nones, bank, len(groups), gap)])
-    return replace(model, options={"gap": gap}, learned=bank._asdict())
+    learned = {**bank._asdict(), "prints": np.array(prints, np.uint64)}
+    return replace(model, options={"gap": gap}, learned=learned)
+
+
+def _fingerprint(examples: Sequence[Example]) -> int:
+    digest = hashlib.blake2b(digest_size=8)
+    for example in examples:
+        digest.update(np.append(example.clip.times, [example.start, example.end]).tobytes())
+        digest.update(example.clip.points.tobytes())
+    return int.from_bytes(digest.digest())
+
+
+def _learned_before(model: Model) -> dict[int, Bank]:
+    """Each pose's bank by its examples, so that teaching one more pose is quick in any model."""
+    if model.revision != REVISION:
+        return {}
+    try:
+        prints = model.learned_array("prints", np.uint64, (None,)).tolist()
+        bank = Bank.of(model, len(prints))
+    except ModelError:  # learning afresh is the remedy for damage
+        return {}
+    return {fingerprint: bank.part(number) for number, fingerprint in enumerate(prints, 1)}
 
 
 class Difference(NamedTuple):
@@ -93,7 +124,7 @@ def differences(demonstrations: Sequence[Demonstration]) -> list[Difference]:
     return found
 
 
-def _pose_bank(number: int, demonstrations: Sequence[Demonstration]) -> Bank:
+def _pose_bank(demonstrations: Sequence[Demonstration]) -> Bank:
     reach = median([each.reach for each in demonstrations if each.reach] or [1.0])
     apart = differences(demonstrations)
     # That of all but the most unusual one: a single slip must not loosen the pose.
@@ -107,7 +138,7 @@ def _pose_bank(number: int, demonstrations: Sequence[Demonstration]) -> Bank:
         # so much is let in that a cue needs a closer fit than a label does.
         limits = Limits(base, _SLACK * looseness, _HANDICAP * looseness, 4 / (3 + looseness))
         banks += [
-            _path_bank(number, path, max(reach, each.reach), limits, 1 / (1 + leeway**2), looseness)
+            _path_bank(1, path, max(reach, each.reach), limits, 1 / (1 + leeway**2), looseness)
             for path in each.paths
         ]
     return Bank.joined(banks)
@@ -117,10 +148,14 @@ def _none_banks(examples: Sequence[Example], bank: Bank, poses: int, gap: float)
     """A path for each shape of `none` that comes close to being taken for a pose."""
     probe = Probe(bank.loosened(np.full(poses + 1, _NONE_SENSITIVITY)), gap)
     mistaken: dict[int, list[Markers]] = {}
-    for example in examples:
-        for number in np.unique(example.clip.times // _NONE_PERIOD, return_index=True)[1]:
-            if pose := probe.pose(example.clip[number].markers):
-                mistaken.setdefault(pose, []).append(probe.body())
+    frames = [
+        (example.clip, number)
+        for example in examples
+        for number in np.unique(example.clip.times // _NONE_PERIOD, return_index=True)[1]
+    ]
+    for clip, number in frames[:: len(frames) // _MOST_PROBES + 1]:
+        if pose := probe.pose(clip[number].markers):
+            mistaken.setdefault(pose, []).append(probe.body())
     banks = []
     for pose, shapes in mistaken.items():
         rival = bank.paths[bank.paths["pose"] == pose][0]
@@ -192,9 +227,14 @@ def _describe_all(
             details[row, k] = body.details[k]
 
 
-def _widest_gap(shape: Markers) -> float:
-    """The farthest that any marker is from its nearest neighbour."""
-    return float(np.sort(_between(shape), axis=1)[:, 1].max())
+def _widest_gap(bank: Bank) -> float:
+    """The farthest that any marker of a pose is from its nearest neighbour."""
+    starts = bank.starts[bank.starts["in_pose"]]
+    shapes = [
+        bank.keyframes[int(start["place"]), :3, : bank.paths[start["path"]]["markers"]].T
+        for start in starts
+    ]
+    return max(float(np.sort(_between(shape), axis=1)[:, 1].max()) for shape in shapes)
 
 
 def _between(shape: Markers) -> NDArray[np.float32]:

@@ -23,14 +23,14 @@ _MATCH_SECONDS = 0.03
 _LINGER = 1.5
 """Deviations within which a held pose is not yet left."""
 _LOYALTY = 0.8
-"""The pose that the body came to rest in is ranked by this share, so that two close poses do not flicker."""
+"""A pose that the body rests in is ranked by this share, so that close poses do not flicker."""
 
 
 class Recogniser:
     def __init__(self, model: Model, rules: Sequence[Rules]) -> None:
         self._poses = (NONE, *(each.pose for each in rules))
         self._gap = float(model.options.get("gap", 0.0))
-        bank = _as_ruled(Bank.of(model), rules)
+        bank = _as_ruled(Bank.of(model, len(rules)), rules)
         self._body = np.zeros(1, BODY)
         self._search = search_state(bank, _SLOTS)
         self._fits = self._search[-2]
