@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mocap_stream.compiling import kernel
-from mocap_stream.performers.trails import NOBODY, Records, is_fixture, squared_distance
+from mocap_stream.performers.trails import MOVED, NOBODY, Records, is_fixture, squared_distance
 
 CAPACITY = 1024
 """The most markers that can be grouped: a link packs two indices and its cost into 31 bits."""
@@ -56,7 +56,7 @@ def group(trails: Records, people: Records, now: float) -> Records:
     groups = np.empty(len(trails), GROUP)
     for index in range(len(trails)):
         trail, own = trails[index], groups[index]
-        own["root"], own["count"], own["moved"] = index, 1, trail["has_moved"]
+        own["root"], own["count"], own["moved"] = index, 1, trail["moves"] == MOVED
         own["holder"], own["slack"], own["length"] = NOBODY, TIGHT, 0
         own["owner"], own["votes"] = trail["owner"], trail["owner"] != NOBODY
         own["x"], own["y"] = trail["x"], trail["y"]

@@ -38,6 +38,8 @@ class Numbers:
     def __init__(self, performers: int, stage: Stage) -> None:
         self.holders: list[int | None] = [None] * performers
         """The person who has each number."""
+        self.replaced: list[int] = []
+        """The unseen whose numbers went to newcomers in the last review."""
         self._stage, self._area = stage, stage.area or Area()
         self._homes = dict(enumerate(stage.homes[:performers]))
         self._last: dict[int, Sighting] = {}
@@ -47,6 +49,7 @@ class Numbers:
 
     def review(self, people: dict[int, Sighting], now: float) -> bool:
         """Take numbers back and hand them out. True if time alone could change the outcome."""
+        self.replaced.clear()
         self._watch(people, now)
         # A number rests until the next review, so that its holder is seen to leave.
         resting = [number for number in range(len(self.holders)) if self._has_left(number, people)]
@@ -98,7 +101,7 @@ class Numbers:
         def turn(index: int) -> tuple[bool, float, float]:
             person = people[index]
             came_at = person.came_at if self._stage.follow == "first" else 0.0
-            return 2 * person.markers < most, came_at, self._off_centre(person)
+            return _seems_a_prop(person, most), came_at, self._off_centre(person)
 
         return sorted(waiting, key=turn)
 
@@ -113,25 +116,29 @@ class Numbers:
         if homeless := [number for number in free if number not in self._homes]:
             self.holders[min(homeless, key=lambda number: self._away(number, person))] = index
             return
+        self._displace(index, people, now, stands=stands)
+
+    def _displace(
+        self, newcomer: int, people: dict[int, Sighting], now: float, *, stands: bool
+    ) -> None:
+        """No number is free: take one from whoever has less right to it."""
+        person = people[newcomer]
         rivals = {
-            number: people[holder]
+            holder: people[holder]
             for number, holder in enumerate(self.holders)
             if holder is not None and number not in self._homes
         }
-        unseen = [number for number, rival in rivals.items() if not rival.is_seen]
-        props = [
-            number
-            for number, rival in rivals.items()
-            if not rival.has_moved and _CLEARLY_MORE * rival.markers < person.markers
-        ]
+        unseen = [index for index, rival in rivals.items() if not rival.is_seen]
+        props = [index for index, rival in rivals.items() if _seems_a_prop(rival, person.markers)]
         if unseen and person.came_at == now:  # most likely the same person, in the next recording
-            self.holders[unseen[0]] = index
+            self.holders[self.holders.index(unseen[0])] = newcomer
+            self.replaced.append(unseen[0])
         elif props and person.has_moved:
-            self.holders[props[0]] = None
+            self.holders[self.holders.index(props[0])] = None
         elif rivals and stands and self._stage.follow == "nearest":
-            number = max(rivals, key=lambda number: self._off_centre(rivals[number]))
-            if self._off_centre(person) + _CLEARLY_NEARER < self._off_centre(rivals[number]):
-                self.holders[number] = None
+            farthest = max(rivals, key=lambda index: self._off_centre(rivals[index]))
+            if self._off_centre(person) + _CLEARLY_NEARER < self._off_centre(rivals[farthest]):
+                self.holders[self.holders.index(farthest)] = None
 
     def _away(self, number: int, person: Sighting) -> float:
         """Least for the number that was last seen where this person is."""
@@ -140,3 +147,7 @@ class Numbers:
 
     def _off_centre(self, person: Sighting) -> float:
         return math.dist(person.place, self._area.centre)
+
+
+def _seems_a_prop(person: Sighting, others_markers: float) -> bool:
+    return not person.has_moved and _CLEARLY_MORE * person.markers < others_markers

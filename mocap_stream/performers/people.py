@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mocap_stream.clock import LONGEST_GAP
 from mocap_stream.compiling import kernel
 from mocap_stream.performers.groups import (
     CAPACITY,
@@ -15,10 +16,10 @@ from mocap_stream.performers.groups import (
     height,
     span,
 )
-from mocap_stream.performers.trails import NOBODY, Records, squared_distance
+from mocap_stream.performers.trails import MOVED, NOBODY, Records, squared_distance
 
 MAX_PEOPLE = 32
-PATIENCE = 1.0
+PATIENCE = LONGEST_GAP
 """Seconds for which someone may be unseen before they have left."""
 
 PERSON = np.dtype(
@@ -46,8 +47,10 @@ _MEMORY = 2.0
 """Seconds over which the usual number of markers is averaged."""
 _PROBATION, _OWN_SPACE, _TALL = 0.3, 1.3, 1.2
 """A newcomer is trusted after these seconds, once this far from the others or this tall."""
-_LARGEST_PROP, _MOVERS, _FLAT = 14, 3, 0.05
+_LARGEST_PROP, _MOVERS = 14, 3
 """So few markers are a person only if some have moved, or if nothing marks them as a prop."""
+_FLAT = 0.06
+"""Of the least size."""
 _RUNNING = 3.0
 _JUMP_SECONDS = 0.1
 
@@ -68,7 +71,9 @@ def identify(
                 votes[index, owner] = 0
     roots = roots[:count]
     for root in roots:
-        groups[root]["is_lifelike"] = _is_lifelike(groups[root], largest, min_markers, min_size)
+        groups[root]["is_lifelike"] = _is_lifelike(
+            root, groups, trails, largest, min_markers, min_size
+        )
     for index in range(len(trails)):
         if trails[index]["owner"] != NOBODY:
             votes[groups[index]["root"], trails[index]["owner"]] += 1
@@ -179,8 +184,9 @@ def _hand_over(trails: Records, groups: Records, people: Records, now: float) ->
     for index in range(len(trails)):
         trail, owner = trails[index], groups[groups[index]["root"]]["holder"]
         if owner == NOBODY:
-            trail["has_moved"] &= trail["owner"] == NOBODY  # what was put down must move anew
-        elif groups[index]["slack"] <= (LOOSE if trail["has_moved"] else TIGHT):
+            if trail["owner"] != NOBODY:
+                trail["moves"] = 0  # what was put down must move anew
+        elif groups[index]["slack"] <= (LOOSE if trail["moves"] == MOVED else TIGHT):
             trail["alive_at"] = now
         # In a tangle the markers keep their owners, to tell who is who when they part.
         if owner == NOBODY or not people[owner]["entangled"]:
@@ -190,13 +196,22 @@ def _hand_over(trails: Records, groups: Records, people: Records, now: float) ->
 
 
 @kernel
-def _is_lifelike(group: Any, largest: int, min_markers: int, min_size: float) -> bool:
+def _is_lifelike(
+    root: int, groups: Records, trails: Records, largest: int, min_markers: int, min_size: float
+) -> bool:
+    group = groups[root]
     if group["count"] < min_markers or span(group) < min_size:
         return False
-    if group["moved"] >= _MOVERS or group["count"] > _LARGEST_PROP:
+    if group["moved"] >= _MOVERS:
         return True
-    is_spread = group["length"] >= 2 * min_size and height(group) >= min(_FLAT, min_size)
-    return bool(is_spread and 2 * group["count"] > largest)
+    level = 0  # such as marks on the floor
+    for index in range(len(trails)):
+        if groups[index]["root"] == root:
+            level += trails[index]["z"] - group["low"][2] < _FLAT * min_size
+    if level > 0.6 * group["count"]:
+        return False
+    is_spread = group["length"] >= 2 * min_size
+    return bool(group["count"] > _LARGEST_PROP or (is_spread and 2 * group["count"] > largest))
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 _ENDLESS = (-math.inf, math.inf)
+_LARGEST_STAGE = 200.0
 
 
 class Area(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -18,6 +19,8 @@ class Area(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         for name, (low, high) in (("x", self.x), ("y", self.y)):
             if not low < high:
                 raise ValueError(f"{name} must be [lowest, highest], not [{low:g}, {high:g}]")
+            if any(_LARGEST_STAGE < abs(limit) < math.inf for limit in (low, high)):
+                raise ValueError(f"{name} is in metres, so [{low:g}, {high:g}] is too large")
 
     def holds(self, x: float, y: float, margin: float = 0.0) -> bool:
         return (

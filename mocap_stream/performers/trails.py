@@ -11,6 +11,8 @@ from mocap_stream.frames import Markers
 Records = NDArray[Any]
 
 NOBODY = -1
+MOVED = 3
+"""Moves that prove motion. One may only be a marker that has come into view beside another."""
 FARTHEST = 1e4
 """Metres from the origin beyond which a marker is a fault, and counts as hidden."""
 
@@ -24,7 +26,7 @@ TRAIL = np.dtype(
         ("rest_z", "f4"),
         ("row", "i2"),  # in the frame
         ("owner", "i2"),  # a body, or NOBODY
-        ("has_moved", "?"),
+        ("moves", "i2"),  # how often it has moved, up to MOVED
         ("alive_at", "f8"),  # when it last moved, or was plainly part of a body
     ],
     align=True,
@@ -101,16 +103,16 @@ def inherit(trails: Records, before: Records, now: float, elapsed: float) -> boo
                     nearest, least = at, squared
                 at += direction
         if nearest < 0:
-            trail["owner"], trail["has_moved"], same = NOBODY, False, False
+            trail["owner"], trail["moves"], same = NOBODY, 0, False
         else:
             old = before[nearest]
             trail["owner"] = old["owner"]
             rest_x, rest_y, rest_z = old["rest_x"], old["rest_y"], old["rest_z"]
             if (x - rest_x) ** 2 + (y - rest_y) ** 2 + (z - rest_z) ** 2 < _MOVE**2:
                 trail["rest_x"], trail["rest_y"], trail["rest_z"] = rest_x, rest_y, rest_z
-                trail["has_moved"], trail["alive_at"] = old["has_moved"], old["alive_at"]
+                trail["moves"], trail["alive_at"] = old["moves"], old["alive_at"]
                 continue
-            trail["has_moved"] = True
+            trail["moves"] = min(old["moves"] + 1, MOVED)
             same = same and not is_fixture(old, now)
         trail["rest_x"], trail["rest_y"], trail["rest_z"], trail["alive_at"] = x, y, z, now
     return same
