@@ -140,7 +140,7 @@ def _shortest_links(trails: Records, now: float) -> NDArray[np.int32]:
             cheapest = min(cheapest, np.int32(link | closed[index]))
         if cheapest == _NO_LINK:
             break
-        links[found], latest = cheapest, cheapest % CAPACITY
+        links[found], latest = cheapest, int(cheapest) % CAPACITY
         found += 1
     for index in range(found):
         rank = np.int32(0)

@@ -197,7 +197,7 @@ def _hand_over(trails: Records, groups: Records, people: Records, now: float) ->
 
 @kernel
 def _is_lifelike(
-    root: int, groups: Records, trails: Records, largest: int, min_markers: int, min_size: float
+    root: Any, groups: Records, trails: Records, largest: int, min_markers: int, min_size: float
 ) -> bool:
     group = groups[root]
     if group["count"] < min_markers or span(group) < min_size:

@@ -36,7 +36,7 @@ class Tracker:
         self._state["min_markers"] = settings.stage.min_markers
         self._state["min_size"] = settings.stage.min_size
         self._trails = np.zeros((2, CAPACITY), TRAIL)
-        self._people = np.zeros(MAX_PEOPLE, PATIENCE, PERSON)
+        self._people = np.zeros(MAX_PEOPLE, PERSON)
         self._facts = self._people[["came_at", "seen_at", "x", "y", "usual", "has_moved"]]  # a view
         self._shares = np.zeros(MAX_PEOPLE, SHARE)
         self._by_owner = np.zeros((CAPACITY, 3), np.float32)
@@ -54,7 +54,7 @@ class Tracker:
             news, by_owner = self._split_cloud(markers, float(now))
         if news or now >= self._review_at:
             self._review(now)
-        bodies = []
+        bodies: list[Body] = []
         for holder in self._numbers.holders:
             if holder is None:
                 bodies.append(_unseen(frame, now, not bodies and now <= self._silhouette_until))
