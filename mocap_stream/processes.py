@@ -102,8 +102,10 @@ def _end(process: multiprocessing.process.BaseProcess) -> None:
 
 
 def _run(module: str, link: socket.socket, arguments: tuple[object, ...]) -> None:
-    # Ctrl-C reaches the whole process group. The service says when we are done.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A terminal signals the whole process group. The service says when we are done.
+    for name in ("SIGINT", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
     asyncio.run(_serve(module, link, arguments))
 

@@ -40,7 +40,7 @@ class Show:
             self._ear = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
             self._ear.bind(("127.0.0.1", 0))
             self._ear.settimeout(0.05)
-            stack.enter_context(_repeating(self._listen))
+            stack.enter_context(repeating(self._listen))
             arguments = [
                 *("serve", "--model", self.model, "--feed", self.feed),
                 *("--osc", f"127.0.0.1:{self._ear.getsockname()[1]}"),
@@ -62,7 +62,7 @@ class Show:
     def dancing(self, places=(0,)):
         with Publisher(FeedAddress(self.feed)) as publisher:
             dancers = Dancers(publisher, places)
-            with _repeating(dancers.step):
+            with repeating(dancers.step):
                 yield dancers
 
     def all_of(self, address):
@@ -118,7 +118,7 @@ class Dancers:
 
 
 @contextmanager
-def _repeating(work):
+def repeating(work):
     done = threading.Event()
 
     def repeat():

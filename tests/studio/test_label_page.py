@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from mocap_stream.models.file import load_model, save_model
 from mocap_stream.recordings.labels import Span, labels_path, read_labels
 from mocap_stream.recordings.session import Recorder
+from tests.studio.drawn import AMBER, top_of
 from tests.studio.show import Show
 from tests.teaching.live.bodies import repetition, taught
 
@@ -84,15 +85,9 @@ def test_spans_are_dragged_out_resized_removed_and_brought_back(page, studio, ta
 
 def test_scrubbing_and_playing_move_the_figure(page, studio, take):
     open_take(page, studio, take)
-    top = """(least) => {
-        const view = document.getElementById("take-view");
-        const { data } = view.getContext("2d").getImageData(0, 0, view.width, view.height);
-        const first = data.findIndex((red, n) => n % 4 == 0 && red == 255 && data[n + 3] == 255);
-        return first >= 0 && first / 4 / view.width > least && first / 4 / view.width;
-    }"""
-    standing = page.wait_for_function(top, arg=0, polling=100).json_value()
+    standing = top_of(page, "#take-view", AMBER)
     drag(page, 0.2, 1.5, 0.05)
-    page.wait_for_function(top, arg=standing + 50, polling=100)
+    top_of(page, "#take-view", AMBER, below=standing + 50)
     expect(page.locator("#selection")).to_be_hidden()
     press(page, "End", "Shift+ArrowLeft", "Space")
     expect(page.locator("#time")).to_have_text("6.00 s")

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mocap_stream.models.file import load_model, save_model
+from tests.studio.drawn import AMBER, BLUE, WHITE, top_of
 from tests.studio.show import Show, until
 from tests.teaching.live.bodies import taught
 from tools.benchmarks.harness.pages import stalled_page
@@ -21,19 +22,6 @@ homes = [{x = [-3, 0]}, {x = [0, 3]}]
 
 def card(page, label):
     return page.locator("#poses li").filter(has=page.get_by_text(label, exact=True))
-
-
-def shows_colour(page, canvas, colour):
-    page.wait_for_function(
-        """([canvas, [red, green, blue]]) => {
-            const view = document.querySelector(canvas);
-            const { data } = view.getContext("2d").getImageData(0, 0, view.width, view.height);
-            return data.some((value, n) =>
-                n % 4 == 0 && value == red && data[n + 1] == green && data[n + 2] == blue);
-        }""",
-        arg=[canvas, list(bytes.fromhex(colour))],
-        polling=200,
-    )
 
 
 def test_a_pose_is_taught_by_keyboard_and_then_edited(show, page):
@@ -54,7 +42,7 @@ def test_a_pose_is_taught_by_keyboard_and_then_edited(show, page):
             dancer.repeat("crouch")
             page.keyboard.press("Space")
             expect(card(page, LABEL)).to_be_visible()
-            shows_colour(page, "#poses canvas", "f5f3ee")
+            top_of(page, "#poses canvas", WHITE)
 
             dancer.take("crouch")
             expect(page.locator("#headline .pose")).to_have_text(LABEL)
@@ -137,8 +125,8 @@ class TestShowControl:
     def test_each_performer_has_a_colour_a_caption_and_counts_that_can_be_reset(self, page):
         self.dancers.take("reach", 2)
         expect(page.locator("#headline .pose")).to_have_text(["none", "reach"])
-        for colour in ("ffc857", "5ad1ff"):
-            shows_colour(page, "#live-view", colour)
+        for colour in (AMBER, BLUE):
+            top_of(page, "#live-view", colour)
         expect(card(page, "reach").locator(".count").last).to_have_text("1")
         page.get_by_role("button", name="Reset counts").click()
         expect(card(page, "reach").locator(".count")).to_have_text(["0", "0"])
@@ -191,7 +179,7 @@ class TestShowControl:
 
     def test_nothing_alters_the_locked_model(self, page):
         before = self.show.model.read_bytes()
-        expect(page.get_by_label("Teach a pose")).to_be_disabled()
+        expect(page.get_by_label("Teach a pose")).to_be_hidden()
         for address, *arguments in [
             ("/studio/teach", "bow", 1, 0, 1),
             ("/mocap/teach/start", "bow"),

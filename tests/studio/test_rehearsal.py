@@ -1,1 +1,61 @@
-"""From no model to sound: a real take, a real browser, and Pure Data running our patch."""
+"""From no model to sound: real takes, a real browser, and Pure Data running our patch."""
+
+import socket
+import subprocess
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from mocap_stream.models.file import load_model
+from mocap_stream.recordings.labels import labels_path, read_labels
+from mocap_stream.recordings.loading import load_recording
+from mocap_stream.recordings.session import Recorder
+from tests.studio.show import until
+
+PATCH = Path(__file__).parents[2] / "configs" / "poses.pd"
+
+
+def excerpt(take, first, last, folder):
+    """A recording of these repetitions, counted from 1, cut in the rests around them."""
+    holds = [span for span in read_labels(labels_path(take)) if span.label != "none"]
+    start = (holds[first - 2].end + holds[first - 1].start) / 2 if first > 1 else 0
+    end = (holds[last - 1].end + holds[last].start) / 2
+    with Recorder(path := folder / f"{take.stem}-{first}.mocap") as recorder:
+        for frame in load_recording(take):
+            if start <= frame.time < end:
+                recorder.add(frame)
+    return path
+
+
+def test_poses_taught_in_the_browser_and_over_osc_reach_pure_data(
+    show, page, data, run, program, free_port
+):
+    squat, raised = (data / "rehab/s01" / name for name in ("deep_squat.c3d", "leg_raise.c3d"))
+    port, printed = free_port(socket.SOCK_DGRAM), show.folder / "pd.log"
+
+    def replay(take, first, last):
+        recording = excerpt(take, first, last, show.folder)
+        run("replay", recording, "--feed", show.feed, "--speed", 2)
+
+    with show.serving("--teach"):
+        assert not show.model.exists()
+        page.goto(show.url)
+        page.get_by_label("Teach a pose").fill("grand plié")
+        page.get_by_label("Countdown").select_option("none")
+        page.get_by_label("Watch for").select_option("until I stop")
+        page.get_by_role("button", name="Teach", exact=True).click()
+        expect(page.locator("#lesson-prompt")).to_have_text("Show grand plié")
+        replay(squat, 1, 2)
+        page.get_by_role("button", name="Stop and learn").click()
+        expect(page.locator("#toast")).to_have_text("Learned “grand plié”.")
+
+        assert show.control("/mocap/teach/start", "battement") is None
+        replay(raised, 1, 2)
+        assert show.control("/mocap/teach/stop") is None
+        assert show.all_of("/mocap/1/enter") == []
+
+        replay(squat, 6, 8)
+        replay(raised, 6, 8)
+        expect(page.locator("#poses .count")).to_have_text(["3", "3"])
+    assert show.all_of("/mocap/1/enter") == [["grand-plie", 1]] * 3 + [["battement", 2]] * 3
+    assert [pose.label for pose in load_model(show.model).poses] == ["grand plié", "battement"]

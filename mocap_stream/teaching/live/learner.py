@@ -1,6 +1,7 @@
 """The learner's process: it collects a demonstration, edits the model and saves it."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -19,6 +20,8 @@ from mocap_stream.teaching.live.portraits import portraits
 from mocap_stream.teaching.live.warming import warm_up, warm_up_for_masks
 
 _RETRY_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
 
 
 async def main(channel: Channel, path: Path, settings: Settings) -> None:
@@ -70,11 +73,13 @@ class Learner:
             before = self._keeper.model
             try:
                 self._edit(request)
-            except (MocapError, OSError) as error:
+            except Exception as error:  # even a fault must not cost the undo history
+                if not isinstance(error, MocapError | OSError):
+                    log.exception("learning failed")
                 if self._keeper.model is not before:  # the file had changed under us
                     self._send_model()
                     self._send_notes()
-                self._channel.send(Answer(str(error)))
+                self._channel.send(Answer(str(error) or repr(error)))
                 return
             self._send_model()
             await self._channel.flush()  # the pose is live while the disk works

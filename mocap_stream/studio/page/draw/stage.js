@@ -91,7 +91,7 @@ export class Stage {
     const hasFigure = !mask || bodies.some((body) => body.points.length);
     const left = mask ? width * (hasFigure ? 0.45 : 1) : 0;
     if (hasFigure) {
-      const pixels = Math.min(room, (width - left) * 1.2);
+      const pixels = Math.min(room, (width - left) * 0.85);
       const project = this.#camera.projection((left + width) / 2, top + room / 2, pixels);
       const radius = Math.max(2, (pixels / this.#camera.reach) * 0.021 * this.#camera.zoom);
       this.#drawFloor(context, project);

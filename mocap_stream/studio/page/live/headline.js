@@ -30,6 +30,6 @@ export function showHeadline({ performers, muted }) {
     caption.classList.toggle("held", held > 0);
     caption.style.setProperty("--letters", Math.max([...name].length, 6));
     write(caption.firstChild, name);
-    write(caption.lastChild, `${who} ${held ? `× ${counts[held] ?? 0}` : ""}`.trim());
+    write(caption.lastChild, [who, held && `×${counts[held] ?? 0}`].filter(Boolean).join(" · "));
   });
 }

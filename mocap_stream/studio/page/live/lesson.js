@@ -17,8 +17,8 @@ let lastOutcome = 0;
 let lastLabel = "";
 
 export function setUpLesson({ can_teach: canTeach, performers, undoes }) {
-  $("teach-fields").disabled = !canTeach;
-  $("teach-label").placeholder = canTeach ? "Its name" : "Locked: start serve with --teach";
+  $("teach-fields").hidden = !canTeach;
+  $("locked").hidden = canTeach;
   offer($("teach-performer"), performerChoices(performers));
   Object.assign($("undo"), { hidden: !canTeach, disabled: !undoes });
   $("undo").title = undoes ? `Undo ${undoes}` : "";

@@ -10,7 +10,7 @@ import { setUpLesson, showLesson } from "./lesson.js";
 import { showLog } from "./log.js";
 import { setUpPoses, showPoses } from "./poses.js";
 
-const stage = new Stage($("live-view"), 0.16);
+const stage = new Stage($("live-view"), 0.2);
 
 export function onUpdate({ setup, state, log, isFirst }) {
   document.body.classList.remove("offline");
