@@ -67,8 +67,9 @@ class Body:
     @cached_property
     def touches(self) -> NDArray[np.bool_]:
         """Whether it stays on a floor at 0."""
-        is_low: NDArray[np.bool_] = (self.lowest < _ON_FLOOR[1]) & (_share(self._lows, 0.6) < 0.25)
-        return self.allows & is_low
+        is_low = (self.lowest < _ON_FLOOR[1]) & (_share(self._lows, 0.6) < 0.25)
+        touches: NDArray[np.bool_] = self.allows & is_low
+        return touches
 
     @cached_property
     def is_tall(self) -> NDArray[np.bool_]:
