@@ -76,8 +76,9 @@ class Body:
         """Whether it has a standing body's length, and is about as long that way as any."""
         low, high = _STANDING_HEIGHT
         usual = _share(self._lengths, 0.4)
-        is_tall: NDArray[np.bool_] = (low < self.length) & (self.length < high)
-        return is_tall & (usual > 0.75 * usual.max()) & (self.markers >= _FULL_BODY)
+        is_longest = (usual > 0.75 * usual.max()) & (self.markers >= _FULL_BODY)
+        is_tall: NDArray[np.bool_] = (low < self.length) & (self.length < high) & is_longest
+        return is_tall
 
     @cached_property
     def wander(self) -> Floats:
