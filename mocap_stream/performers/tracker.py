@@ -91,7 +91,7 @@ class Tracker:
         for index in self._people["here"].nonzero()[0].tolist():
             came_at, seen_at, x, y, usual, has_moved = self._facts.item(index)
             is_seen = now - seen_at < _REVIEW_SECONDS
-            people[index] = Sighting(came_at, (x, y), usual, has_moved, is_seen)
+            people[index] = Sighting(came_at, (x, y), usual, bool(has_moved), is_seen)
         is_open = self._numbers.review(people, now)
         for index in self._numbers.replaced:
             self._people["seen_at"][index] = -math.inf  # or they might claim the newcomer's body

@@ -34,7 +34,7 @@ from tools.scenes import (
 
 STAGE = {"hide": 4, "ghosts": 2}
 APART, PASSING, PASSES = 1.5, 0.7, 50
-DBSCAN_EVERY, DBSCAN_RADIUS = 8, 0.4
+DBSCAN_EVERY, DBSCAN_RADIUS = 8, 0.35
 PEOPLE = sorted((DATA / "rehab").glob("s*"))
 POOLS = {
     "walking": ["formats/c3d/motion_analysis_Walk1.c3d", "formats/trc/opensim_subject01_walk1.trc"],
