@@ -2,30 +2,33 @@
 
 from mocap_stream.models.poses import NONE, Pose
 
-_STARTED = 0.4
-_BACK = 0.2
+_STARTED = 0.35
+_BACK = 0.25
 
 
 class Attempts:
+    """One performer's."""
+
     def __init__(self) -> None:
         self._pose, self._best = NONE, 0.0
-        self._ready = False
+        self._under_way: set[Pose] | None = None
+        """Poses that were already part-reached when watching began: they make no attempt."""
 
     def update(self, matches: dict[Pose, float], *, holding: bool) -> tuple[Pose, float] | None:
         """The pose and best match of an attempt that has just ended without a cue."""
         if holding:
             self.cancel()
             return None
-        pose = max(matches, key=matches.__getitem__, default=NONE)
-        match = matches.get(pose, 0.0)
-        if match > _BACK:
-            if self._ready and match > self._best:
-                self._pose, self._best = pose, match
+        raised = {pose for pose, match in matches.items() if match > _BACK}
+        self._under_way = raised if self._under_way is None else self._under_way & raised
+        leader = max(raised, key=matches.__getitem__, default=NONE)
+        if raised and leader not in self._under_way and matches[leader] > self._best:
+            self._pose, self._best = leader, matches[leader]
+        if self._pose is NONE or self._pose in raised:
             return None
         ended = (self._pose, self._best) if self._best >= _STARTED else None
-        self._best, self._ready = 0.0, True
+        self._pose, self._best, self._under_way = NONE, 0.0, raised
         return ended
 
     def cancel(self) -> None:
-        """Count nothing until the body is next at rest."""
-        self._best, self._ready = 0.0, False
+        self._pose, self._best, self._under_way = NONE, 0.0, None

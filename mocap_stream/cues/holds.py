@@ -1,6 +1,7 @@
 """Entering and exiting poses, with a hold time and hysteresis."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from mocap_stream.clock import LONGEST_GAP
 from mocap_stream.cues.events import Event, Reason
@@ -10,7 +11,29 @@ from mocap_stream.recognition.methods import Recogniser
 
 _FLICKER = 0.05
 """A label may be gone for this long without its hold time starting again."""
+_LONGEST_STEP = 0.1
+"""No one frame counts for more time than this: a gap in the feed shows nothing."""
 _ROUNDING = 1e-4
+
+
+@dataclass(slots=True)
+class _Run:
+    """Frames that were given one pose, with at most brief breaks."""
+
+    rules: Rules
+    since: float
+    last_seen: float
+    best: float
+    seen_for: float = 0.0
+    gone_for: float = 0.0
+    """Since it was last seen, counting only frames that show the body."""
+    left_for: float = 0.0
+    """As `gone_for`, since the body was last even near it."""
+
+    def see(self, now: float, step: float, score: float) -> None:
+        self.last_seen, self.best = now, max(self.best, score)
+        self.seen_for += step
+        self.gone_for = self.left_for = 0.0
 
 
 class Holds:
@@ -22,11 +45,9 @@ class Holds:
         self.counts: dict[int, int] = {}
         """Repetitions by pose index."""
         self._exited: dict[int, float] = {}
-        self._rules: Rules | None = None
-        self._since = self._last_seen = self._best = 0.0
-        self._away = self._now = 0.0
-        self._candidate = NONE
-        self._candidate_since = self._candidate_seen = self._candidate_for = 0.0
+        self._hold: _Run | None = None
+        self._candidate: _Run | None = None
+        self._now = self._body_seen = 0.0
 
     def update(
         self,
@@ -38,59 +59,50 @@ class Holds:
         live: Mapping[int, Rules],
     ) -> list[Event]:
         """Take one frame's label. `recogniser` is None when the frame does not show the body."""
-        step, self._now = min(now - self._now, _FLICKER), now
+        step, self._now = min(now - self._now, _LONGEST_STEP), now
+        if recogniser is None:
+            return self.release(time, "lost") if now - self._body_seen > LONGEST_GAP else []
+        self._body_seen = now
         events: list[Event] = []
-        if self._rules is not None:
+        if hold := self._hold:
             if pose.index == self.held.index:
-                self._last_seen, self._away, self._best = now, 0.0, max(self._best, score)
+                hold.see(now, step, score)
                 return events
-            events += self._miss(time, step, self._rules, recogniser)
-        if pose.index and recogniser and (rules := live.get(pose.index)):
-            if pose.index != self._candidate.index or now - self._candidate_seen > step + _FLICKER:
-                self._candidate, self._candidate_since, self._candidate_for = pose, now, 0.0
-            else:
-                self._candidate_for += step
-            self._candidate_seen = now
-            if self._is_due(rules) and (rules.passing or recogniser.settled()):
+            hold.gone_for += step
+            hold.left_for = 0.0 if recogniser.lingers_at(self.held) else hold.left_for + step
+            if hold.left_for and hold.left_for + _ROUNDING >= hold.rules.release:
                 events += self.release(time, "released")
-                events.append(self._enter(time, rules, score))
+        if rules := live.get(pose.index):
+            run = self._candidate
+            if run and run.rules is rules and now - run.last_seen <= step + _FLICKER:
+                run.see(now, step, score)
+            else:
+                run = self._candidate = _Run(rules, now, now, score)
+            if self._is_due(run) and (rules.passing or recogniser.settled()):
+                events += [*self.release(time, "released"), self._enter(time, run)]
         return events
 
     def release(self, time: float, reason: Reason) -> list[Event]:
         """Exit the held pose, if there is one."""
-        if self._rules is None:
+        hold, pose = self._hold, self.held
+        if hold is None:
             return []
-        pose, self.held, self._rules = self.held, NONE, None
-        self._exited[pose.index] = self._now
-        count, held = self.counts.get(pose.index, 0), self._last_seen - self._since
-        return [Event(time, self.performer, "exit", pose, count, reason, held, self._best)]
+        self._hold, self.held, self._exited[pose.index] = None, NONE, self._now
+        count, seconds = self.counts.get(pose.index, 0), hold.last_seen - hold.since
+        return [Event(time, self.performer, "exit", pose, count, reason, seconds, hold.best)]
 
-    def _miss(
-        self, time: float, step: float, rules: Rules, recogniser: Recogniser | None
-    ) -> list[Event]:
-        if recogniser is None:  # a dropout says nothing about the pose
-            self._away += step * rules.release / LONGEST_GAP
-            return self.release(time, "lost") if self._now - self._last_seen > LONGEST_GAP else []
-        if recogniser.lingers_at(self.held):
-            self._away = 0.0
-            return []
-        self._away += step
-        return self.release(time, "released") if self._away + _ROUNDING >= rules.release else []
-
-    def _is_due(self, rules: Rules) -> bool:
+    def cooldown_left(self, rules: Rules) -> float:
+        """Seconds until this pose can be entered again."""
         exited = self._exited.get(rules.pose.index)
-        if exited is not None and self._now - exited < rules.cooldown:
-            return False
-        # Taking over from a held pose needs the release time too, or two labels could trade cues.
-        taking_over = self._rules is not None and self._away + _ROUNDING < self._rules.release
-        if taking_over and self._rules and self._now - self._last_seen < self._rules.release:
-            return False
-        return self._candidate_for + _ROUNDING >= rules.hold
+        return 0.0 if exited is None else max(exited + rules.cooldown - self._now, 0.0)
 
-    def _enter(self, time: float, rules: Rules, score: float) -> Event:
-        pose = rules.pose
-        self.held, self._rules, self._candidate = pose, rules, NONE
-        self._since, self._last_seen = self._candidate_since, self._now
-        self._away, self._best = 0.0, score
-        self.counts[pose.index] = count = self.counts.get(pose.index, 0) + 1
-        return Event(time, self.performer, "enter", pose, count)
+    def _is_due(self, run: _Run) -> bool:
+        # Taking over from a held pose waits for its release time, or two labels could trade cues.
+        if self._hold and self._hold.gone_for + _ROUNDING < self._hold.rules.release:
+            return False
+        return run.seen_for + _ROUNDING >= run.rules.hold and not self.cooldown_left(run.rules)
+
+    def _enter(self, time: float, run: _Run) -> Event:
+        self._hold, self._candidate, self.held = run, None, run.rules.pose
+        self.counts[self.held.index] = count = self.counts.get(self.held.index, 0) + 1
+        return Event(time, self.performer, "enter", self.held, count)

@@ -136,7 +136,7 @@ def aligned(tracks: Tracks, reference: Markers) -> Tracks:
     """Each frame centred over the origin and turned to face as `reference` does."""
     level = tracks[..., 0] + 1j * tracks[..., 1]
     level -= level.mean(axis=-1, keepdims=True)
-    agreement = level.conj() @ (reference[:, 0] + 1j * reference[:, 1])
+    agreement = (level.conj() * (reference[..., 0] + 1j * reference[..., 1])).sum(axis=-1)
     level *= np.exp(1j * np.angle(agreement))[..., None]
     return np.stack([level.real, level.imag, tracks[..., 2]], axis=-1, dtype=np.float32)
 
