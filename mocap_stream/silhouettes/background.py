@@ -30,7 +30,7 @@ class Background:
     """The empty room. It follows the light, but never where someone stands, however still."""
 
     def __init__(self, room: Image) -> None:
-        self._room = room.astype(np.float32)
+        self._room = room.astype(np.float32, order="C")
         self._frames = 0
 
     def separate(self, picture: Image) -> Image:

@@ -2,13 +2,13 @@
 
 import functools
 import logging
-import struct
 from pathlib import Path
 
 import numpy as np
 
 from mocap_stream.errors import MessageError, MocapError
 from mocap_stream.silhouettes.opencv import Image, cv2
+from mocap_stream.silhouettes.png import SIGNATURE, pixels_only
 
 log = logging.getLogger(__name__)
 
@@ -16,10 +16,9 @@ Silhouette = Image
 """One body, 255 on 0, cropped to it, and at most `LONGEST_SIDE` pixels either way."""
 
 LONGEST_SIDE = 192
-MAX_FEED_PIXELS = 4096 * 2160
-MAX_FILE_PIXELS = 2**27
-_PNG_START = b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
-_PNG_END = b"IEND\xaeB`\x82"
+MAX_FEED_BYTES = 2**24
+"""Decoded: enough for 4K in grey, or full HD in colour."""
+MAX_FILE_BYTES = 2**29
 _FEWEST_PIXELS = 30
 _WIDEST_CUT = 0.08
 """A piece this near to the body, as a share of its longest side, is a limb that was cut off."""
@@ -33,7 +32,7 @@ def decode(png: bytes) -> Silhouette | None:
     if not png:
         return None
     try:
-        return isolate(_decode_png(png, MAX_FEED_PIXELS))
+        return isolate(_decode_png(png, MAX_FEED_BYTES))
     except MessageError as error:
         _warn_once(str(error))
         return None
@@ -47,8 +46,8 @@ def read_mask(path: Path) -> Silhouette | None:
     """The body in an image file; None if it is blank."""
     data = path.read_bytes()
     try:
-        if data.startswith(_PNG_START):
-            return isolate(_decode_png(data, MAX_FILE_PIXELS))
+        if data.startswith(SIGNATURE):
+            return isolate(_decode_png(data, MAX_FILE_BYTES))
         return isolate(_decode(data, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH))
     except MessageError as error:
         raise MocapError(f"{path} {error}") from None
@@ -62,7 +61,9 @@ def isolate(grey: Image) -> Silhouette | None:
     middle = (darkest + lightest) / 2
     border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
     on_light = 2 * np.count_nonzero(border > middle) > len(border)
-    return largest_body((grey <= middle if on_light else grey > middle).view(np.uint8) * 255)
+    mask = (grey <= middle if on_light else grey > middle).view(np.uint8)
+    mask *= 255
+    return largest_body(mask)
 
 
 def largest_body(mask: Image) -> Silhouette | None:
@@ -112,18 +113,13 @@ def _shrink(mask: Image) -> Image:
         return mask
     size = [max(1, round(side * scale)) for side in mask.shape[::-1]]
     # Area averaging reads every pixel slowly, and a blur over one step's width does as well.
-    step = round(1 / scale) | 1
+    step = min(round(1 / scale) | 1, 99)
     smooth = cv2.blur(mask, (step, step), borderType=cv2.BORDER_CONSTANT)
     return cv2.threshold(cv2.resize(smooth, size), 127, 255, cv2.THRESH_BINARY)[1]
 
 
-def _decode_png(data: bytes, max_pixels: int) -> Image:
-    if not data.startswith(_PNG_START) or _PNG_END not in data[24:]:
-        raise MessageError("is not a whole PNG image")
-    width, height = struct.unpack_from(">II", data, len(_PNG_START))
-    if width * height > max_pixels:
-        raise MessageError(f"has over {max_pixels // 10**6} million pixels: scale it down")
-    image = _decode(data, cv2.IMREAD_UNCHANGED)
+def _decode_png(data: bytes, max_bytes: int) -> Image:
+    image = _decode(pixels_only(data, max_bytes), cv2.IMREAD_UNCHANGED)
     if image.ndim == 2:
         return image
     if image.shape[2] == 4 and not image[..., 3].all():  # a cut-out

@@ -83,11 +83,13 @@ def advice(model: Model) -> list[str]:
     for row, pose in enumerate(model.poses, 1):
         own = range(learned.starts[row], learned.starts[row] + learned.sizes[row])
         away = np.median([learned.distances(learned.exemplars.at(i)) for i in own], axis=0)
-        for other in np.flatnonzero(away[:row] < learned.tolerances[row - 1]).tolist():
-            notes.append(
-                f"{pose.label} and {poses[other].label} have much the same outline from this "
-                "camera: turn so that the limbs that move are seen beside the body"
-            )
+        alike = away[:row] < learned.tolerances[row - 1]
+        alike[0] |= learned.reaches[row - 1] < _LINGERING * _LEAST_TOLERANCE
+        notes += [
+            f"{pose.label} and {poses[other].label if other else 'rest'} have much the same outline "
+            "from this camera: turn so that the limbs that move are seen beside the body"
+            for other in np.flatnonzero(alike).tolist()
+        ]
     return notes
 
 
@@ -136,9 +138,12 @@ class Recogniser:
 
     def lingers_at(self, pose: Pose) -> bool:
         row = self._rows.get(pose.index, 0)
-        if not row or self._away[row] > _LINGERING * self._tolerances[row]:
+        if not row:
             return False
-        return bool(self._away[row] <= _LINGERING * self._away.min())
+        # Rest must end a pose, however near to it, or the next repetition would go uncounted.
+        short_of_rest = 0.75 * self._learned.reaches[row - 1]
+        nearest = min(self._tolerances[row], self._away.min())
+        return bool(self._away[row] <= min(_LINGERING * nearest, short_of_rest))
 
     def matches(self) -> dict[Pose, float]:
         away, inside = self._away[1:], self._tolerances[1:]

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mocap_stream.errors import MocapError
+from mocap_stream.errors import MessageError, MocapError
 from mocap_stream.silhouettes.masks import decode, encode, isolate, read_mask
+from mocap_stream.silhouettes.png import pixels_only
 from mocap_stream.silhouettes.presence import shows_body
 from tests.silhouettes.figures import pose
 from tools.simulators.camera import photographed
@@ -23,9 +24,12 @@ def overlap(one, other):
     return np.count_nonzero(one & other) / np.count_nonzero(one | other)
 
 
+def chunk(kind, body):
+    return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+
 def claiming(width, height):
-    header = b"IHDR" + struct.pack(">II", width, height) + PNG[24:29]
-    return PNG[:12] + header + struct.pack(">I", zlib.crc32(header)) + PNG[33:]
+    return PNG[:8] + chunk(b"IHDR", struct.pack(">II", width, height) + PNG[24:29]) + PNG[33:]
 
 
 @pytest.mark.parametrize(
@@ -81,6 +85,18 @@ def test_a_huge_mask_is_refused_before_it_is_decoded(caplog):
     finally:
         tracemalloc.stop()
     assert "scale it down" in caplog.text
+
+
+def test_only_sound_pixel_chunks_reach_the_decoder():
+    comment = chunk(b"zTXt", b"a\0\0" + zlib.compress(bytes(10**6)))
+    assert pixels_only(PNG[:33] + comment + PNG[33:], 2**24) == PNG
+    for png in (
+        PNG[:33] + b"\x7f\xff\xff\xf0tEXt" + PNG[33:],
+        PNG[:33] + chunk(b"IDAT", zlib.compress(bytes(10**7))) + PNG[-12:],
+        claiming(900_000, 1),
+    ):
+        with pytest.raises(MessageError):
+            pixels_only(png, 2**24)
 
 
 @given(st.integers(0, len(PNG) - 1), st.binary(min_size=1, max_size=4))

@@ -30,7 +30,7 @@ def camera(
     source: str, feed: FeedAddress, background: Path | None, wait: int, speed: float, loop: bool
 ) -> None:
     """Silhouettes from a webcam (0 is the first) or a video file."""
-    from mocap_stream.bridges.camera import Video, watch
+    from mocap_stream.bridges.camera import Video, play, watch
     from mocap_stream.feed.sockets import Publisher
 
     if not (math.isfinite(speed) and speed > 0):
@@ -38,9 +38,9 @@ def camera(
     is_device = source.isdecimal() or "://" in source or Path(source).is_char_device()
     if not is_device and not Path(source).is_file():
         raise click.UsageError(f"there is no file {source}: give a video, or a camera's number")
-    with suppress(KeyboardInterrupt), Publisher(feed) as publisher:
+    with suppress(KeyboardInterrupt), Publisher(feed, 0 if is_device else 2) as publisher:
         if is_device:
             for frame in watch(int(source) if source.isdecimal() else source, background, wait):
                 publisher.send(frame)
         else:
-            Video(Path(source), background)
+            play(Video(Path(source), background), publisher, speed, loop)

@@ -25,7 +25,6 @@ from tools.simulators.camera import film, photographed
 _COMMAND = [sys.executable, "-m", "mocap_stream"]
 _VIEW = -40
 _PEOPLE = ("s07", "s08")
-"""The method's constants were chosen on the other three."""
 
 
 def video_to_osc(library: Path, poses: np.ndarray) -> list[list[str]]:
