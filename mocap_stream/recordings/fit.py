@@ -15,12 +15,18 @@ _COUNT_RATIOS = (0.6, 1.6)
 _UNITS = {2: "centimetres", 3: "millimetres"}
 
 
+def _kind_of(frame: Frame) -> str | None:
+    return "silhouettes" if frame.mask is not None else "markers" if len(frame.markers) else None
+
+
 class FitCheck:
     """Looks at a few frames a second, and names each kind of misfit once."""
 
     def __init__(self, clips: Iterable[Clip], performers: int = 1) -> None:
         """`clips` are the model's examples. Without any, there is nothing to compare with."""
-        taught = [clip[-1].markers for clip in clips if len(clip)]
+        lasts = [clip[-1] for clip in clips if len(clip)]
+        self._kind = _kind_of(lasts[0]) if lasts else None
+        taught = [frame.markers for frame in lasts]
         taught = [markers for markers in taught if len(markers) >= _FEWEST_MARKERS]
         self._taught = taught[:: len(taught) // FRAMES + 1]
         self._performers = performers
@@ -34,6 +40,9 @@ class FitCheck:
 
     def add(self, frame: Frame) -> str | None:
         """One line for the operator, if this frame settles that something is wrong."""
+        if self._kind and (kind := _kind_of(frame)) not in (self._kind, None):
+            taught, self._kind = self._kind, None
+            return f"The feed brings {kind}, but the model was taught with {taught}: teach it anew"
         if frame.source != self._source:
             self._stride, self._wait, self._source, self._seen = _FIRST_STRIDE, 0, frame.source, []
         self._wait -= 1

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mocap_stream.feed.faults import restage
-from mocap_stream.frames import Clip
+from mocap_stream.frames import NO_MARKERS, Clip, Frame
 from mocap_stream.recordings.fit import FitCheck
 from mocap_stream.recordings.loading import load_recording
 from tests.recordings.takes import frames_of, lying, standing
@@ -43,3 +43,11 @@ def test_real_movement_passes(data):
     taught = [Clip.from_frames(load_recording(data / "rehab/s01/sit.c3d"))]
     for name in ("movement/85_12.c3d", "movement/05_13.c3d", "rehab/s02/leg_raise.c3d"):
         assert not complaints(restage(load_recording(data / name), hide=4, ghosts=2), taught)
+
+
+def test_silhouettes_and_markers_are_not_taken_for_each_other():
+    masks = [Frame(n, n / 30, NO_MARKERS, b"png") for n in range(3)]
+    (complaint,) = complaints(masks)
+    assert "brings silhouettes" in complaint
+    (complaint,) = complaints(frames_of(BODY[:3]), [Clip.from_frames(masks)])
+    assert "brings markers" in complaint
