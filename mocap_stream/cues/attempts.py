@@ -4,6 +4,8 @@ from mocap_stream.models.poses import NONE, Pose
 
 _STARTED = 0.35
 _BACK = 0.25
+_REACHED = 0.95
+"""A movement that gets this far without a cue has passed through the pose, not fallen short."""
 
 
 class Attempts:
@@ -26,7 +28,7 @@ class Attempts:
             self._pose, self._best = leader, matches[leader]
         if self._pose is NONE or self._pose in raised:
             return None
-        ended = (self._pose, self._best) if self._best >= _STARTED else None
+        ended = (self._pose, self._best) if _STARTED <= self._best < _REACHED else None
         self._pose, self._best, self._under_way = NONE, 0.0, raised
         return ended
 

@@ -5,9 +5,9 @@ from statistics import median
 
 from mocap_stream.models.model import Example, Model
 from mocap_stream.recognition.robust.bank import Bank
-from mocap_stream.recognition.robust.learning import TOLERANCE, differences
 from mocap_stream.recognition.robust.paths import Demonstration, trace
 from mocap_stream.recognition.robust.probe import Probe
+from mocap_stream.recognition.robust.tolerances import TOLERANCE, differences
 
 _ALIKE = 0.7
 """The deviation from a pose within which its own repetitions mostly fall."""

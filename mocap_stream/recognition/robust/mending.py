@@ -145,3 +145,9 @@ def distance(one: Tracks, other: Tracks) -> NDArray[np.float32]:
     """The root mean square of the markers' distances, frame by frame."""
     root: NDArray[np.float32] = np.sqrt(((one - other) ** 2).sum(axis=-1).mean(axis=-1))
     return root
+
+
+def spacing(shape: Markers) -> NDArray[np.float32]:
+    """The distance between every two markers."""
+    distances: NDArray[np.float32] = np.linalg.norm(shape[:, None] - shape, axis=2)
+    return distances

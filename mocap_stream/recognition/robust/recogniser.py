@@ -20,6 +20,7 @@ from mocap_stream.recognition.robust.search import HOPELESS, STATE_COLUMNS, sear
 
 _SLOTS = 4
 _MATCH_SECONDS = 0.03
+_MATCH_LEEWAY = 0.01
 _LINGER = 1.5
 """Deviations within which a held pose is not yet left."""
 _LOYALTY = 0.8
@@ -124,8 +125,11 @@ def decide(
     turn, afresh = body.frames, body.is_new
     search(body, keyframes, progress, paths, starts, bounds, states, fits, in_pose, turn, afresh)
     pose, score, least, is_sure = 0, 0.0, math.inf, False
+    body.nearest = math.inf
     for slot in range(len(fits) - 1):
         fit = fits[slot]
+        if fit.path >= 0:
+            body.nearest = min(body.nearest, fit.metres)
         is_pose = fit.pose != 0 and fit.deviation < 1 and not fit.blind
         rank = fit.rank * (_LOYALTY if is_pose and fit.pose == resting_in else 1.0)
         if rank < least:
@@ -167,5 +171,7 @@ def _ease_matches(bodies: Records, fits: Records, matches: Floats) -> list[tuple
         fit = fits[slot]
         if fit.path >= 0 and fit.pose and not fit.blind and body.count >= 3:
             closeness = min((HOPELESS - fit.distance) / (HOPELESS - 1), 1.0)
+            # A movement that another path explains much better is not on its way to this pose.
+            closeness *= min((1.5 * body.nearest + _MATCH_LEEWAY) / fit.metres, 1.0) ** 3
             matches[fit.pose] += ease * min(max(fit.progress, 0.0), 1.0) * closeness
     return [(pose, matches[pose]) for pose in range(len(matches)) if matches[pose] >= 0.005]

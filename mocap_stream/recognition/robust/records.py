@@ -66,6 +66,7 @@ BODY = _record(
     time=np.float64,
     count=np.int32,
     is_new=np.bool_,  # the frame does not continue the last one
+    nearest=np.float32,  # the metres of the closest fit
     match_time=np.float64,
     frames=np.int64,  # since the last such break
     points=_CLOUD,  # from low to high, without strays
