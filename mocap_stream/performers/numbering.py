@@ -108,15 +108,22 @@ class Numbers:
     def _offer(self, index: int, free: list[int], people: dict[int, Sighting], now: float) -> None:
         person = people[index]
         stands = now - self._stands[index].since >= _STANDING_SECONDS
-        for number in free:
-            if number in self._homes and self._homes[number].holds(*person.place):
-                if stands:
-                    self.holders[number] = index
-                return
+        if (number := self._number_at_home(person.place, free)) is not None:
+            if stands:
+                self.holders[number] = index
+            return
         if homeless := [number for number in free if number not in self._homes]:
             self.holders[min(homeless, key=lambda number: self._away(number, person))] = index
             return
         self._displace(index, people, now, stands=stands)
+
+    def _number_at_home(self, place: Place, free: list[int]) -> int | None:
+        """The number of the home here or, if that is taken, one that was last seen in this home."""
+        for own, home in self._homes.items():
+            if home.holds(*place):
+                left = [n for n in free if n in self._last and home.holds(*self._last[n].place)]
+                return own if own in free else next(iter(left), None)
+        return None
 
     def _displace(
         self, newcomer: int, people: dict[int, Sighting], now: float, *, stands: bool

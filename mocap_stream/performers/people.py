@@ -59,7 +59,7 @@ _JUMP_SECONDS = 0.1
 def identify(
     trails: Records, people: Records, now: float, before: float, min_markers: int, min_size: float
 ) -> bool:
-    """Settle every marker's owner. True if someone came or left. `before` is the last such time."""
+    """Settle every marker's owner. True if someone came or went. `before` is the last such time."""
     groups = group(trails, people, now)
     roots, count, largest = np.empty(len(groups), np.int32), 0, 0
     votes = np.empty((len(groups), MAX_PEOPLE), np.int32)  # by group and former owner
@@ -85,6 +85,7 @@ def identify(
         person = people[index]
         if person["here"] and person["group"] >= 0:
             _update(person, groups[person["group"]], people, now, before, min_markers)
+        news |= person["here"] and person["seen_at"] == before < now  # just gone out of sight
         if person["here"] and now - person["seen_at"] > PATIENCE:
             person["here"], news = False, True
             if person["group"] >= 0:

@@ -36,7 +36,7 @@ def split(
     shares: Records,
     by_owner: Markers,
 ) -> bool:
-    """Fill `by_owner` and `shares`. True if someone came or left."""
+    """Fill `by_owner` and `shares`. True if someone came or went."""
     state = states[0]
     before = both_trails[state["side"]][: state["count"]]
     state["side"] = 1 - state["side"]

@@ -34,7 +34,8 @@ def test_a_bystander_takes_over_only_once_the_performer_has_left():
 
 
 def test_someone_who_returns_to_their_place_gets_their_number_back():
-    show = Show(tracker(2), unseen(person(4, (0, 0)), 1), unseen(person(4, (3, 0)), 1, 3))
+    walker = person(4, {0: (2, 0), 1: (4, 0)})
+    show = Show(tracker(2), unseen(person(4, (0, 0)), 1), unseen(walker, 1, 3))
     assert show.owners(3) == {(None, 1)}
 
 
@@ -63,6 +64,12 @@ def test_crossing_another_home_on_the_way_does_not_count():
 def test_numbers_stay_when_people_trade_homes():
     one, other = person(5, {0: (-2, 1), 3: (2, 1)}), person(5, {0: (2, -1), 3: (-2, -1)})
     assert Show(tracker(2, homes=HOMES), one, other).owners() == {(0, 1)}
+
+
+def test_someone_who_vanished_in_the_home_of_another_is_found_there_again():
+    one, other = person(7, {0: (-2, 1), 3: (2, 1)}), person(7, {0: (2, -1), 3: (-2, -1)})
+    show = Show(tracker(2, homes=HOMES), unseen(one, 3.5, 5.5), other)
+    assert show.owners(6.3) == {(0, 1)}
 
 
 def test_numbers_beyond_the_homes_go_to_anyone():
