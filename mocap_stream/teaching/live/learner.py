@@ -10,7 +10,7 @@ from pathlib import Path
 from mocap_stream.errors import MocapError, ModelError
 from mocap_stream.frames import Frame
 from mocap_stream.processes import Channel, finishing
-from mocap_stream.recognition.methods import learn, method_of
+from mocap_stream.recognition.methods import method_of
 from mocap_stream.settings import Settings
 from mocap_stream.teaching import edits
 from mocap_stream.teaching.examples import demonstrated
@@ -47,8 +47,6 @@ class Learner:
         self._send_notes()
         self._channel.send(Answer())
         await self._channel.flush()
-        with suppress(MocapError):
-            learn(self._keeper.model)  # a method remembers this work, and later redoes only the new
         self._advise()
         retrying = asyncio.create_task(self._retry_saving())
         try:

@@ -58,7 +58,7 @@ export function decodeMask(base64) {
 export function drawMask(context, picture, [left, top, width, height], colour) {
   const scale = Math.min(width / picture.width, height / picture.height);
   const [w, h] = [picture.width * scale, picture.height * scale];
-  const box = [left + (width - w) / 2, top + (height - h) / 2, w, h];
+  const box = [left + (width - w) / 2, top + (height - h) / 2, w, h].map(Math.round);
   context.save();
   context.globalAlpha = 1;
   context.drawImage(picture, ...box);
