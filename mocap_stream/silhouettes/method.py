@@ -43,21 +43,29 @@ _MOST_EXEMPLARS = 24
 _MOST_NONE_EXEMPLARS = 128
 _NEAREST_FEW = 3
 _GRID = 4
+_METRES = 0.15
+"""Per pixel. Most of the canvas is far from the body and never changes, which dilutes a mean."""
+_SMOOTHING_SECONDS = 0.1
 
 
 def shapes(frames: Sequence[Frame]) -> NDArray[np.float32]:
     """A vector a frame, whose mean absolute difference is roughly metres of change in pose.
 
-    A frame that shows nobody repeats the one before it.
+    A frame that shows nobody repeats the one before it. Neighbours in time are averaged, or a
+    flickering edge would hide every pause.
     """
     vectors = np.zeros((len(frames), (SIDE // _GRID) ** 2), np.float32)
     seen = np.zeros(len(frames), bool)
     for row, frame in enumerate(frames):
         if shape := _shape(frame.mask):
             squares = shape.outside.reshape(SIDE, SIDE)[_GRID // 2 :: _GRID, _GRID // 2 :: _GRID]
-            vectors[row], seen[row] = 0.03 * np.sqrt(squares.ravel(), dtype=np.float32), True
+            vectors[row], seen[row] = _METRES * np.sqrt(squares.ravel(), dtype=np.float32), True
     first = seen.argmax() if len(frames) else 0
-    return vectors[np.maximum.accumulate(np.where(seen, np.arange(len(frames)), first))]
+    vectors = vectors[np.maximum.accumulate(np.where(seen, np.arange(len(frames)), first))]
+    times = np.array([frame.time for frame in frames])
+    starts, ends = np.searchsorted(times, [times - _SMOOTHING_SECONDS, times + _SMOOTHING_SECONDS])
+    spans = zip(starts, np.maximum(ends, starts + 1), strict=True)
+    return np.array([vectors[start:end].mean(axis=0) for start, end in spans], np.float32)
 
 
 def learn(model: Model) -> Model:
@@ -86,8 +94,8 @@ def advice(model: Model) -> list[str]:
         alike = away[:row] < learned.tolerances[row - 1]
         alike[0] |= learned.reaches[row - 1] < _LINGERING * _LEAST_TOLERANCE
         notes += [
-            f"{pose.label} and {poses[other].label if other else 'rest'} have much the same outline "
-            "from this camera: turn so that the limbs that move are seen beside the body"
+            f"{pose.label} and {poses[other].label if other else 'rest'} have much the same "
+            "outline from this camera: turn so that the limbs that move are seen beside the body"
             for other in np.flatnonzero(alike).tolist()
         ]
     return notes

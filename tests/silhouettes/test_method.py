@@ -103,7 +103,8 @@ def test_a_tampered_model_is_refused(model, name):
 def test_shapes_follow_the_pose_but_not_place_or_size():
     frames = masks([pose(left_arm=angle) for angle in (10, 40, 90)])
     frames += masks([pose()], pixels_per_metre=110, across=0.8)
-    vectors = shapes([*frames, Frame(4, 1.0, NO_MARKERS, b"junk")])
+    pngs = [*(frame.mask for frame in frames), b"junk"]
+    vectors = shapes([Frame(n, n, NO_MARKERS, png) for n, png in enumerate(pngs)])
     _, some, more, moved, unseen = np.abs(vectors - vectors[0]).mean(axis=1)
     assert 2 * moved < some < more
     assert unseen == moved
