@@ -134,7 +134,7 @@ def _place(body: Record, keyframes: Keyframes, path: Record, fit: Record) -> Non
 
 
 @kernel
-def _pair(body: Record, markers: int, scale_square: float) -> tuple[float, float, float]:
+def _pair(body: Record, markers: int, scale_square: np.float32) -> tuple[np.float32, ...]:
     """Give each placed marker its point in `body.paired`, with a `body.trust` of 1 or 0.
 
     Returns the number, the summed squares and the worst square of the points left over.
@@ -199,7 +199,7 @@ def _move(body: Record, keyframes: Keyframes, path: Record, fit: Record) -> None
     growth = min(max(growth * scale, low), high) / scale
 
     change = complex(level + 1e-6, twist)
-    change *= growth / abs(change)
+    change *= float(growth) / abs(change)
     turned = change * complex(cos, sin)
     moved = change * complex(fit.x - x, fit.y - y) + complex(x + shift_x, y + shift_y)
     fit.place, fit.cos, fit.sin = place, turned.real, turned.imag

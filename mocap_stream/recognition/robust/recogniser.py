@@ -42,8 +42,8 @@ class Recogniser:
         own = bank.with_starts(np.isin(bank.start_poses(), named))
         self._named_search = search_state(own, len(named)) if named else None
         self._matches = np.zeros(len(self._poses))
+        self._resting_in, self._settled = 0, False
 
-        self.reset()
         self.recognise(Frame(0, 0.0, NO_MARKERS))
         self.matches()
 

@@ -45,7 +45,9 @@ def differences(demonstrations: Sequence[Demonstration]) -> list[Difference]:
         bank.bounds[1] = np.inf
         probe = Probe(bank.with_starts(bank.starts["in_pose"]), math.inf)
         misses = [probe.misses(other.peak) for other in some if other is not each]
-        overall, by_marker = zip(*misses or [(0.0, np.zeros(len(each.peak)))], strict=True)
+        overall, by_marker = zip(
+            *misses or [(0.0, np.zeros(len(each.peak), np.float32))], strict=True
+        )
         # Pairing within a limb is loose, so each marker takes the mean of its neighbourhood.
         nearest = spacing(each.peak).argsort(axis=1)[:, : len(each.peak) // 10 + 1]
         squares = (np.array(by_marker) ** 2)[:, nearest].mean(axis=2)
