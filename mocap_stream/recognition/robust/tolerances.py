@@ -16,15 +16,15 @@ from mocap_stream.recognition.robust.probe import Probe
 
 TOLERANCE = 0.058
 """Metres off the path, for a pose that moves one limb."""
-_PER_TRAVEL = 0.04
+_PER_TRAVEL = 0.05
 """More for each metre that the whole body moves."""
 _TOLERANCE_WITHOUT_APPROACH = 0.05
 """Less, since nothing tells which markers make the pose."""
-_SLACK = 0.18
+_SLACK = 0.2
 HANDICAP = 1.4
 
 _PER_SPREAD = 1.3
-_PER_MARKER = 1.5
+_PER_MARKER = 1.6
 _MOST_SPREAD = 0.13
 _MOST_COMPARED = 12
 
