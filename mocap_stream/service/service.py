@@ -1,0 +1,90 @@
+"""The pipeline, live: what happens to each frame, and what may be changed between frames."""
+
+from collections.abc import Callable
+from time import perf_counter
+
+from mocap_stream.config import Config
+from mocap_stream.cues.events import Event
+from mocap_stream.frames import Frame
+from mocap_stream.models.model import Model
+from mocap_stream.osc.outputs import Outputs
+from mocap_stream.pipeline import Pipeline, Step
+from mocap_stream.service.commands import Commands
+from mocap_stream.service.health import Health
+
+
+class Service:
+    """Belongs to one thread. Watchers run after the OSC is sent, and must be quick."""
+
+    def __init__(self, model: Model, config: Config, endpoint: str) -> None:
+        self.config = config
+        self.pipeline = Pipeline(model, config)
+        self.outputs = Outputs(config.osc, self.pipeline)
+        self.health = Health(endpoint)
+        self.health.senders = self.outputs.senders
+        self.commands = Commands(self.outputs, self.health)
+        self.muted = config.mute
+        """The operator's mute, which a demonstration leaves as it is."""
+        self.step_watchers: list[Callable[[Step], None]] = []
+        self.event_watchers: list[Callable[[list[Event]], None]] = []
+        self.frame_watchers: list[Callable[[Frame], None]] = []
+        """Given every frame of the feed, also those that are skipped."""
+        self._holds_cues = False
+
+    def take(self, frame: Frame, arrival: float) -> None:
+        results = self.pipeline.recognise(frame)
+        self.outputs.send_frame(frame.number, results)
+        now = perf_counter()
+        self.health.latencies.append(now - arrival)
+        if events := self.pipeline.cue(results):
+            self._send(events)
+        self.outputs.send_streams(results, now)
+        self.witness(frame)
+        if self.step_watchers:
+            step = Step(frame, results, events)
+            for watcher in self.step_watchers:
+                watcher(step)
+
+    def witness(self, frame: Frame) -> None:
+        for watcher in self.frame_watchers:
+            watcher(frame)
+
+    def publish(self, events: list[Event]) -> None:
+        """Send what follows from a change to the pipeline between frames."""
+        self._send(events)
+        self.outputs.send_matches()
+
+    def set_model(self, model: Model) -> None:
+        self.publish(self.pipeline.set_model(model))  # a forgotten pose exits as it was mapped
+        self.outputs.take_up_poses()
+
+    def set_mute(self, muted: bool) -> None:
+        self.muted = muted
+        self.publish(self.pipeline.set_mute(muted or self._holds_cues))
+
+    def hold_cues(self, holding: bool) -> None:
+        self._holds_cues = holding
+        self.set_mute(self.muted)
+
+    def feed_changed(self) -> None:
+        if not self.health.alive:
+            self.publish(self.pipeline.lose_feed())
+        self.send_status()
+
+    def send_status(self) -> None:
+        self.outputs.send("status", "/mocap/status", *self.health.status())
+
+    def begin(self) -> None:
+        self.outputs.take_up_poses()
+        self.outputs.send_state()
+        self.send_status()
+
+    def end(self) -> None:
+        self.publish(self.pipeline.release("stopped"))
+        self.health.alive, self.health.rate = False, 0.0
+        self.feed_changed()
+
+    def _send(self, events: list[Event]) -> None:
+        self.outputs.send_events(events)
+        for watcher in self.event_watchers:
+            watcher(events)
