@@ -1,9 +1,11 @@
 """From no model to sound: real takes, a real browser, and Pure Data running our patch."""
 
+import re
 import socket
 import subprocess
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from mocap_stream.models.file import load_model
@@ -27,17 +29,35 @@ def excerpt(take, first, last, folder):
     return path
 
 
-def test_poses_taught_in_the_browser_and_over_osc_reach_pure_data(
-    show, page, data, run, program, free_port
-):
+@pytest.fixture
+def pure_data(program, free_port, tmp_path):
+    """Its OSC address, and a function that gives what one of the patch's prints has shown."""
+    port, log = free_port(socket.SOCK_DGRAM), tmp_path / "pd.log"
+    options = ["-nogui", "-nosound", "-nomidi", "-noprefs", "-nrt", "-send", f"mocap-port {port}"]
+
+    def printed(name):
+        return re.findall(f"^{name}: (?:list )?(.*)$", log.read_text(), re.MULTILINE)
+
+    with (
+        log.open("wb") as file,
+        subprocess.Popen([program("pd"), *options, PATCH], stderr=file) as pd,
+    ):
+        try:
+            until(lambda: printed("listening"))
+            yield f"127.0.0.1:{port}", printed
+        finally:
+            pd.terminate()
+
+
+def test_poses_taught_in_the_browser_and_over_osc_reach_pure_data(show, page, data, run, pure_data):
     squat, raised = (data / "rehab/s01" / name for name in ("deep_squat.c3d", "leg_raise.c3d"))
-    port, printed = free_port(socket.SOCK_DGRAM), show.folder / "pd.log"
+    address, printed = pure_data
 
     def replay(take, first, last):
         recording = excerpt(take, first, last, show.folder)
         run("replay", recording, "--feed", show.feed, "--speed", 2)
 
-    with show.serving("--teach"):
+    with show.serving("--teach", "--osc", address):
         assert not show.model.exists()
         page.goto(show.url)
         page.get_by_label("Teach a pose").fill("grand plié")
@@ -57,5 +77,7 @@ def test_poses_taught_in_the_browser_and_over_osc_reach_pure_data(
         replay(squat, 6, 8)
         replay(raised, 6, 8)
         expect(page.locator("#poses .count")).to_have_text(["3", "3"])
-    assert show.all_of("/mocap/1/enter") == [["grand-plie", 1]] * 3 + [["battement", 2]] * 3
+    until(lambda: len(printed("exit")) == 6)
+    assert printed("enter") == ["grand-plie 1"] * 3 + ["battement 2"] * 3
+    assert "1" in printed("sounding")
     assert [pose.label for pose in load_model(show.model).poses] == ["grand plié", "battement"]

@@ -13,7 +13,7 @@ export class Stage {
   #picture = null;
   #isDue = false;
 
-  /** `headroom` is the share of the height that is kept free for a caption. */
+  /** `headroom()` is the share of the height that is kept free for a caption. */
   constructor(canvas, headroom) {
     Object.assign(this, { canvas, headroom });
     new ResizeObserver(() => this.#redraw()).observe(canvas);
@@ -86,7 +86,7 @@ export class Stage {
     const context = canvas.getContext("2d");
     context.clearRect(0, 0, width, height);
 
-    const top = height * this.headroom;
+    const top = height * this.headroom();
     const room = (height - top) * 0.94;
     const hasFigure = !mask || bodies.some((body) => body.points.length);
     const left = mask ? width * (hasFigure ? 0.45 : 1) : 0;

@@ -10,7 +10,7 @@ import { Spans } from "./spans.js";
 import { Table } from "./table.js";
 import { Timeline } from "./timeline.js";
 
-const stage = new Stage($("take-view"), 0.04);
+const stage = new Stage($("take-view"), () => 0.04);
 let take = null;
 
 export async function listRecordings() {

@@ -7,6 +7,7 @@ let labels = new Map();
 
 export function setUpHeadline({ poses, performers }) {
   labels = new Map(poses.map((pose) => [pose.index, pose.label]));
+  if (performers > 1) fit(...labels.values()); // one size for all, which does not jump
   if ($("headline").children.length === performers) return;
   const columns = Math.min(performers, 4);
   $("headline").style.setProperty("--columns", columns);
@@ -21,6 +22,11 @@ export function setUpHeadline({ poses, performers }) {
   );
 }
 
+function fit(...names) {
+  const letters = Math.max(6, ...names.map((name) => [...name].length));
+  $("headline").style.setProperty("--letters", letters);
+}
+
 export function showHeadline({ performers, muted }) {
   performers.forEach(({ present, held, seen, counts }, row) => {
     const caption = $("headline").children[row];
@@ -28,7 +34,7 @@ export function showHeadline({ performers, muted }) {
     const name = labels.get(muted ? seen : held) ?? (present ? "none" : "nobody");
     const who = performers.length > 1 ? `Performer ${row + 1}` : "";
     caption.classList.toggle("held", held > 0);
-    caption.style.setProperty("--letters", Math.max([...name].length, 6));
+    if (performers.length === 1) fit(name);
     write(caption.firstChild, name);
     write(caption.lastChild, [who, held && `×${counts[held] ?? 0}`].filter(Boolean).join(" · "));
   });

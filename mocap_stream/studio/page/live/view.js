@@ -10,7 +10,11 @@ import { setUpLesson, showLesson } from "./lesson.js";
 import { showLog } from "./log.js";
 import { setUpPoses, showPoses } from "./poses.js";
 
-const stage = new Stage($("live-view"), 0.2);
+// One performer stands clear of the count; several may stand anywhere under their captions.
+const stage = new Stage($("live-view"), () => {
+  if (!document.body.classList.contains("has-several")) return 0.2;
+  return Math.min(0.5, Math.max(0.2, $("headline").offsetHeight / $("stage").offsetHeight + 0.08));
+});
 
 export function onUpdate({ setup, state, log, isFirst }) {
   document.body.classList.remove("offline");
