@@ -2,16 +2,35 @@
 
 import functools
 import hashlib
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # All of fast-math that leaves NaN and infinity alone: they mark hidden markers.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    _said = False
+
+    def on_start(self, _: object) -> None:
+        if not self._said:
+            logging.getLogger(__name__).info(
+                "Compiling for this computer. That takes up to a minute, the first time only."
+            )
+        self._said = True
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:run_pass", _Notice())
 
 
 def kernel(function: Function) -> Function:

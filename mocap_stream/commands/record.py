@@ -1,7 +1,6 @@
 """`mocap-stream record`"""
 
 import math
-import signal
 import time
 from pathlib import Path
 
@@ -11,8 +10,7 @@ from mocap_stream.commands.options import NEW_FILE
 from mocap_stream.commands.options.feed import feed_options
 from mocap_stream.errors import RecordingError
 from mocap_stream.feed.address import FeedAddress
-
-_ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+from mocap_stream.signals import on_stop_signal
 
 
 @click.command()
@@ -33,7 +31,7 @@ def record(output: Path, seconds: float | None, force: bool, feed: FeedAddress) 
         raise RecordingError(f"{output} exists: give -o another name, or replace it with --force")
     deadline = math.inf
 
-    def stop(*_: object) -> None:
+    def stop() -> None:
         nonlocal deadline
         deadline = -math.inf
 
@@ -43,20 +41,10 @@ def record(output: Path, seconds: float | None, force: bool, feed: FeedAddress) 
             deadline = time.monotonic() + seconds
         return time.monotonic() > deadline
 
-    endings = [each for each in signal.Signals if each.name in _ENDINGS]
-    earlier = [signal.getsignal(each) for each in endings]
-    try:
-        for ending, handler in zip(endings, earlier, strict=True):
-            if ending.name != "SIGHUP" or handler != signal.SIG_IGN:  # as under nohup
-                signal.signal(ending, stop)
-        with Recorder(output, overwrite=force) as recorder:
-            record_feed(feed, recorder, is_over)
-    finally:
-        for ending, handler in zip(endings, earlier, strict=True):
-            signal.signal(ending, handler)
+    with on_stop_signal(stop), Recorder(output, overwrite=force) as recorder:
+        record_feed(feed, recorder, is_over)
     if recorder.failure:
         raise RecordingError(recorder.failure)
     if not recorder.frames:
         raise RecordingError(f"no frame came from {feed.endpoint}, so nothing was saved")
-    gaps = f"{recorder.missed:,} never arrived" if recorder.missed else "none is missing"
-    click.echo(f"Saved {recorder.frames:,} frames as {output}; {gaps}", err=True)
+    click.echo(recorder.summary(), err=True)

@@ -87,6 +87,8 @@ class Publisher:
 class Subscriber(zmq.Socket[bytes]):
     """A socket of frame messages. Its owner calls `check` about twice a second."""
 
+    dropped: int = 0
+    """How often a message was so bad that ZeroMQ hung up on it."""
     _address: FeedAddress
     _events: zmq.Socket[bytes] | None = None
     _last_event: int = 0
@@ -107,6 +109,7 @@ class Subscriber(zmq.Socket[bytes]):
             elif happened["event"] & _HANDSHAKE_FAILED:
                 trouble = self._explain(happened["event"])
         if quiet and self._last_event == zmq.Event.DISCONNECTED:  # and no retry has followed
+            self.dropped += not trouble
             trouble = trouble or (
                 f"sent a message of over {MAX_MESSAGE_BYTES} bytes, or broke ZeroMQ's protocol. "
                 "Check the program that publishes"

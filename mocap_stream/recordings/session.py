@@ -66,6 +66,12 @@ class Recorder:
         if not self.failure:
             self._waiting.append(mocap.note(kind, data))
 
+    def summary(self) -> str:
+        if not self.frames:
+            return "No frame came, so nothing was saved"
+        gaps = f"{self.missed:,} never arrived" if self.missed else "none is missing"
+        return f"Saved {self.frames:,} frames as {self.path}; {gaps}"
+
     def close(self) -> None:
         """Write what is left. If no frame ever came, no file is left behind."""
         self._closing.set()

@@ -48,12 +48,12 @@ class CatchUp:
     def __init__(self) -> None:
         self.until = -math.inf
         self._speed = 1.0
-        self._measured = (math.inf, 0.0)
+        self._measured: tuple[float, float] | None = None
         self._stale = (0.0, 0.0)
 
     def measure(self, time: float, arrival: float) -> None:
         """Learn from a punctual frame how fast the sender's clock runs: a replay's may race."""
-        earlier_time, earlier_arrival = self._measured
+        earlier_time, earlier_arrival = self._measured = self._measured or (time, arrival)
         if arrival - earlier_arrival >= 0.5:
             speed = (time - earlier_time) / (arrival - earlier_arrival)
             self._speed = speed if speed > 0 and abs(speed - 1) > 0.1 else 1.0
@@ -61,7 +61,7 @@ class CatchUp:
 
     def begin(self, last_time: float, last_arrival: float, now: float, frozen: float) -> None:
         self._stale = last_time, last_time + (now - last_arrival - MAX_LAG) * self._speed
-        self._measured = (math.inf, 0.0)
+        self._measured = None
         self.until = now + min(frozen, _LONGEST_CATCH_UP)
 
     def is_stale(self, time: float, now: float) -> bool:

@@ -3,21 +3,21 @@
 import asyncio
 import math
 
-from msgspec.structs import replace
-
 from mocap_stream.cues.events import Event
 from mocap_stream.errors import ConfigError, ModelError
 from mocap_stream.models.poses import Pose
+from mocap_stream.models.repertoire import with_cooldown
 from mocap_stream.service.service import Service
-from mocap_stream.settings import PoseSettings
 
 _TEST_SECONDS = 0.5
-_LONGEST_COOLDOWN = 3600
 _TEACHING = {
     "/mocap/teach/start": "[si]",
     "/mocap/teach/stop": "",
     "/mocap/forget": "[s]",
     "/mocap/undo": "",
+    "/mocap/teach/cancel": "",
+    "/mocap/rename": "[ss]",
+    "/mocap/sensitivity": "[sf]",
 }
 
 
@@ -56,13 +56,7 @@ class Desk:
             self._service.outputs.send_count(zero)
 
     def _cooldown(self, name: str, seconds: float) -> None:
-        if not 0 <= seconds <= _LONGEST_COOLDOWN:
-            raise ConfigError(f"a cooldown is from 0 to {_LONGEST_COOLDOWN} seconds")
-        model, settings = self._pipeline.model, self._pipeline.settings
-        pose = model.pose(name)
-        key = next((key for key in reversed(settings.poses) if model.find(key) == pose), pose.slug)
-        own = replace(settings.poses.get(key, PoseSettings()), cooldown=seconds)
-        changed = replace(settings, poses={**settings.poses, key: own})
+        changed = with_cooldown(self._pipeline.model, self._pipeline.settings, name, seconds)
         self._service.publish(self._pipeline.set_settings(changed))
 
     async def _test(self, name: str = "", performer: int = 1) -> None:

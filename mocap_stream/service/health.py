@@ -35,12 +35,16 @@ class Health:
     def complain(
         self, topic: str, problem: str, *, lasting: bool = False, traceback: bool = False
     ) -> None:
-        """Note a problem. Each topic is logged at a limited rate, however often it comes."""
+        """Note a problem, and log it: each topic at a limited rate, however often it comes."""
         now = perf_counter()
-        self._problems[topic] = problem, math.inf if lasting else now + _PROBLEM_SECONDS
+        self.note(topic, problem, math.inf if lasting else _PROBLEM_SECONDS)
         if lasting or now - self._logged.get(topic, -math.inf) >= _LOG_SECONDS:
             self._logged[topic] = now
             log.warning("%s", problem, exc_info=traceback)
+
+    def note(self, topic: str, problem: str, seconds: float = 1.0) -> None:
+        """Show a problem for a while, without logging it."""
+        self._problems[topic] = problem, perf_counter() + seconds
 
     def resolve(self, topic: str) -> None:
         self._problems.pop(topic, None)

@@ -10,7 +10,7 @@ import zmq
 from mocap_stream.clock import LONGEST_GAP
 from mocap_stream.errors import MessageError
 from mocap_stream.feed.address import FeedAddress
-from mocap_stream.feed.message import MAX_MESSAGE_BYTES, decode
+from mocap_stream.feed.message import decode
 from mocap_stream.frames import Frame
 from mocap_stream.service.backlog import MAX_LAG, Backlog, CatchUp
 from mocap_stream.service.health import Health
@@ -46,7 +46,7 @@ class FeedReader:
         self._is_behind = False
         self._tick_due = self._arrival = perf_counter()
         self._silence_ends = self._arrival + _FIRST_FRAME_SECONDS
-        self._subscription = Subscription(address, self._read, self._refused)
+        self._subscription = Subscription(address, self._read, health)
         self._timer: asyncio.Handle = self._loop.call_soon(self._tick)
         self._turn: asyncio.Handle | None = None
 
@@ -106,6 +106,7 @@ class FeedReader:
         self._silence_ends += frozen
         if frozen > _FREEZE and self._health.alive and self._health.last_frame:
             self._catch_up.begin(self._health.last_frame.time, self._arrival, now, frozen)
+            self._is_behind = True
 
     def _skip_to_newest(self, now: float) -> None:
         newest = None
@@ -142,11 +143,6 @@ class FeedReader:
         self._health.skipped += 1
         self._health.complain("behind", "Fell behind the feed: skipping to the newest frame.")
         self._on_skipped(frame)
-
-    def _refused(self) -> None:
-        self._health.count_malformed(
-            f"it was over {MAX_MESSAGE_BYTES >> 20} MiB, or its sender is no ZeroMQ publisher"
-        )
 
     def _tick(self) -> None:
         if self._turn is None:

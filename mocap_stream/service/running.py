@@ -3,38 +3,59 @@
 import asyncio
 import gc
 import logging
-from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
 
 from mocap_stream.config import Config
 from mocap_stream.feed.address import FeedAddress
+from mocap_stream.models.file import load_model
 from mocap_stream.models.model import Model
+from mocap_stream.models.repertoire import check_names
 from mocap_stream.service.control import ControlPort
 from mocap_stream.service.desk import Desk
+from mocap_stream.service.extras import Extras
 from mocap_stream.service.reader import FeedReader
 from mocap_stream.service.service import Service
-
-Extension = Callable[[Service], AbstractAsyncContextManager[object]]
-"""An extra, such as teaching. It is entered before the first frame and left after the last exit."""
 
 log = logging.getLogger(__name__)
 
 
+async def serve_until(
+    stop: asyncio.Event, model_path: Path | None, config: Config, feed: FeedAddress, extras: Extras
+) -> None:
+    async with running(_model(model_path, config, extras), config, feed, extras):
+        await stop.wait()
+
+
+def _model(path: Path | None, config: Config, extras: Extras) -> Model:
+    """While teaching, the model and the poses that the config names may be yet to come."""
+    if path is None or (extras.teach and not path.exists()):
+        return Model()
+    model = load_model(path)
+    if not extras.teach:
+        check_names(model, config)
+        for mapping in config.mappings:
+            if mapping.pose is not None:
+                model.pose(mapping.pose)
+    return model
+
+
 @asynccontextmanager
 async def running(
-    model: Model, config: Config, feed: FeedAddress, extensions: Iterable[Extension] = ()
+    model: Model, config: Config, feed: FeedAddress, extras: Extras
 ) -> AsyncIterator[Service]:
     """The service, at work on the running event loop until the block ends."""
     async with AsyncExitStack() as stack:
         service = Service(model, config, feed.endpoint)
         stack.callback(service.outputs.close)
+        del model  # frees its examples
         Desk(service)
         control = None
         if port := config.control_port:
             control = ControlPort(port, service.commands, service.health)
             stack.callback(control.close)
-        for extension in extensions:
-            await stack.enter_async_context(extension(service))
+        await stack.enter_async_context(extras.attached(service))
         stack.push_async_callback(service.commands.finish_all)
 
         gc.freeze()  # a full collection of all that is loaded would take several frames

@@ -1,7 +1,9 @@
 """The pipeline, live: what happens to each frame, and what may be changed between frames."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from mocap_stream.config import Config
 from mocap_stream.cues.events import Event
@@ -9,8 +11,13 @@ from mocap_stream.frames import Frame
 from mocap_stream.models.model import Model
 from mocap_stream.osc.outputs import Outputs
 from mocap_stream.pipeline import Pipeline, Step
+from mocap_stream.recognition.methods import up_to_date
+from mocap_stream.recordings.fit import FitCheck
 from mocap_stream.service.commands import Commands
 from mocap_stream.service.health import Health
+
+if TYPE_CHECKING:
+    from mocap_stream.silhouettes.live import Found
 
 
 class Service:
@@ -18,7 +25,9 @@ class Service:
 
     def __init__(self, model: Model, config: Config, endpoint: str) -> None:
         self.config = config
-        self.pipeline = Pipeline(model, config)
+        self._fit = FitCheck((each.clip for each in model.examples), config.performers)
+        # The examples are most of a model's size, and only learning needs them.
+        self.pipeline = Pipeline(replace(up_to_date(model), examples=()), config)
         self.outputs = Outputs(config.osc, self.pipeline)
         self.health = Health(endpoint)
         self.health.senders = self.outputs.senders
@@ -29,6 +38,8 @@ class Service:
         self.event_watchers: list[Callable[[list[Event]], None]] = []
         self.frame_watchers: list[Callable[[Frame], None]] = []
         """Given every frame of the feed, also those that are skipped."""
+        self.figure: Found | None = None
+        """What a library retrieved for the last silhouette."""
         self._holds_cues = False
 
     def take(self, frame: Frame, arrival: float) -> None:
@@ -40,6 +51,8 @@ class Service:
             self._send(events)
         self.outputs.send_streams(results, now)
         self.witness(frame)
+        if misfit := self._fit.add(frame):
+            self.health.complain("misfit", misfit, lasting=True)
         if self.step_watchers:
             step = Step(frame, results, events)
             for watcher in self.step_watchers:
@@ -68,6 +81,7 @@ class Service:
 
     def feed_changed(self) -> None:
         if not self.health.alive:
+            self.health.resolve("misfit")
             self.publish(self.pipeline.lose_feed())
         self.send_status()
 

@@ -1,6 +1,7 @@
 """Fitting a path to a frame: place, facing, size and progress. Never a reflection or a tilt."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -134,7 +135,7 @@ def _place(body: Record, keyframes: Keyframes, path: Record, fit: Record) -> Non
 
 
 @kernel
-def _pair(body: Record, markers: int, scale_square: np.float32) -> tuple[np.float32, ...]:
+def _pair(body: Record, markers: int, scale_square: np.float32) -> tuple[Any, Any, Any]:
     """Give each placed marker its point in `body.paired`, with a `body.trust` of 1 or 0.
 
     Returns the number, the summed squares and the worst square of the points left over.
