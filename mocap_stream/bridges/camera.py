@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from mocap_stream.errors import MocapError, RecordingError
-from mocap_stream.feed.sockets import Publisher
 from mocap_stream.frames import NO_MARKERS, Frame
 from mocap_stream.silhouettes.background import Background, working_size
 from mocap_stream.silhouettes.masks import encode
@@ -50,23 +49,6 @@ class Video:
                 yield Frame(number, seconds, NO_MARKERS, encode(mask), "camera")
         if not anyone:
             log.warning("Nobody stood out from the room. Give a picture of it with --background.")
-
-
-def play(video: Video, publisher: Publisher, speed: float = 1.0, loop: bool = False) -> None:
-    """Publish at the video's own pace, from the moment that someone listens."""
-    if not publisher.wait_for_subscriber(1):
-        log.info("Waiting for a subscriber on %s.", publisher.endpoint)
-        while not publisher.wait_for_subscriber(0.2):
-            pass
-    start, numbers, lap = time.perf_counter(), itertools.count(), 0.0
-    while True:
-        for frame in video:
-            frame.number, frame.time = next(numbers), lap + frame.time
-            time.sleep(max(0, start + frame.time / speed - time.perf_counter()))
-            publisher.send(frame)
-        if not loop:
-            return
-        lap = frame.time + 1 / video.rate
 
 
 def watch(device: int | str, background: Path | None = None, wait: float = 0) -> Iterator[Frame]:

@@ -1,6 +1,5 @@
 """`mocap-stream bridge camera`. It is a package, so that it is not listed as a command itself."""
 
-import math
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import click
 from mocap_stream.commands.options import EXISTING_FILE
 from mocap_stream.commands.options.feed import feed_options
 from mocap_stream.feed.address import FeedAddress
+from mocap_stream.signals import interrupt, on_stop_signal
 
 
 @click.command(context_settings={"show_default": True})
@@ -30,17 +30,25 @@ def camera(
     source: str, feed: FeedAddress, background: Path | None, wait: int, speed: float, loop: bool
 ) -> None:
     """Silhouettes from a webcam (0 is the first) or a video file."""
-    from mocap_stream.bridges.camera import Video, play, watch
+    from mocap_stream.bridges.camera import Video, watch
+    from mocap_stream.feed.replay import in_sequence, play
     from mocap_stream.feed.sockets import Publisher
 
-    if not (math.isfinite(speed) and speed > 0):
+    if not speed > 0:
         raise click.BadParameter("give a number above 0", param_hint="--speed")
     is_device = source.isdecimal() or "://" in source or Path(source).is_char_device()
     if not is_device and not Path(source).is_file():
         raise click.UsageError(f"there is no file {source}: give a video, or a camera's number")
-    with suppress(KeyboardInterrupt), Publisher(feed, 0 if is_device else 2) as publisher:
+    patience = 0 if is_device else 2  # a file can wait for a slow subscriber
+    with (
+        suppress(KeyboardInterrupt),
+        on_stop_signal(interrupt),
+        Publisher(feed, patience) as publisher,
+    ):
         if is_device:
+            click.echo(f"Publishing on {publisher.endpoint}. Ctrl+C stops.", err=True)
             for frame in watch(int(source) if source.isdecimal() else source, background, wait):
                 publisher.send(frame)
         else:
-            play(Video(Path(source), background), publisher, speed, loop)
+            sent = play(in_sequence([Video(Path(source), background)], loop=loop), publisher, speed)
+            click.echo(f"Played {sent:,} frames on {publisher.endpoint}", err=True)
