@@ -56,6 +56,18 @@ def decode(datagram: bytes) -> list[Message]:
     return messages
 
 
+def as_line(message: Message) -> str:
+    """For a terminal, which a stranger's control characters must not reach."""
+    address, arguments = message
+    return " ".join(map(_as_word, [address, *arguments]))
+
+
+def _as_word(argument: object) -> str:
+    if isinstance(argument, float):
+        return f"{argument:.3f}"
+    return argument if isinstance(argument, str) and argument.isprintable() else repr(argument)
+
+
 def _unbundle(datagram: bytes) -> Iterator[bytes]:
     """In place of python-osc's bundle reader, which loops for ever on a negative size."""
     if not datagram.startswith(_BUNDLE):

@@ -1,0 +1,1 @@
+"""A synthetic dancer, and a show made with her that needs no files or hardware."""
