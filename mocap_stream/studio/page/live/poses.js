@@ -80,7 +80,9 @@ class Card {
     ]);
     if (String(figures) === this.#shown) return;
     this.#shown = String(figures);
-    this.element.classList.toggle("held", figures.some(([, , isHeld]) => isHeld));
+    const isHeld = figures.some(([, , held]) => held);
+    if (isHeld && !this.element.classList.contains("held")) reveal(this.element);
+    this.element.classList.toggle("held", isHeld);
     figures.forEach(([percent, count], row) => {
       const [meter, counter] = this.gauges[row].children;
       meter.ariaValueNow = percent;
@@ -119,6 +121,16 @@ class Card {
 
   #field(name) {
     return this.#part(`[name=${name}]`);
+  }
+}
+
+/** Scrolls the list to a card, but never from under someone who is using it. */
+function reveal(card) {
+  const list = $("poses").parentNode;
+  if (list.matches(":hover, :has(:focus-visible, [open])")) return;
+  const [inner, outer] = [card, list].map((each) => each.getBoundingClientRect());
+  if (inner.top < outer.top || inner.bottom > outer.bottom) {
+    list.scrollBy(0, inner.top - outer.top - inner.height);
   }
 }
 
