@@ -1,10 +1,12 @@
 """The config file: TOML, checked key by key so that a mistake is named with its place."""
 
 import difflib
+import os
 import re
 import tomllib
-from os import PathLike
+from collections import Counter
 from pathlib import Path
+from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 import msgspec
@@ -20,6 +22,7 @@ MAX_CONFIG_BYTES = 2**20
 _PATHS = ("model", "library")
 
 _SYNTAX_HINTS = {
+    "^```": "delete that line",
     "[“”‘’„]": 'use straight quotes (")',  # noqa: RUF001
     r"[^\S \t]": "it holds a no-break space: type a plain one",
     r"=\s*-?\d+,\d": "write decimals with a point",
@@ -28,6 +31,18 @@ _SYNTAX_HINTS = {
     r"=\s*(True|False|TRUE|FALSE)": "write true and false in small letters",
     r"=\s*[^\s\"'\[{]*[^\s\d.\"'\[{]": "put text in quotes, and leave units off numbers",
 }
+_IN_PLAIN_WORDS = {
+    "Expected": "expected",
+    "Object missing required field": "add the key",
+    "`int | float | str`": "a number or text",
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`str`": "text",
+    "`bool`": "true or false",
+    "`array`": "a [list]",
+    "`object`": "a table",
+}
+_TERMS = re.compile("|".join(map(re.escape, _IN_PLAIN_WORDS)))
 
 
 class Config(Settings, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -41,10 +56,14 @@ class Config(Settings, frozen=True, kw_only=True, forbid_unknown_fields=True):
     osc: list[Destination] = msgspec.field(default_factory=list)
 
     def __post_init__(self) -> None:
-        if self.control_port in [destination.port for destination in self.osc]:
+        ports = Counter(destination.port for destination in self.osc)
+        if twice := [port for port, count in ports.items() if count > 1]:
+            raise ConfigError(f"{twice[0]} would get each cue twice: give it one [[osc]] table")
+        if self.control_port in ports:
             raise ConfigError(f"{self.control} is both the control port and an output: change one")
         if self.scene is not None and self.scene not in self.scenes:
-            raise ConfigError(f"there is no scene {self.scene!r}: add it under [scenes]")
+            known = ", ".join(map(repr, self.scenes)) or "none"
+            raise ConfigError(f"there is no scene {self.scene!r}; [scenes] has {known}")
 
     @property
     def control_port(self) -> Port | None:
@@ -55,19 +74,21 @@ class Config(Settings, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return [mapping for destination in self.osc for mapping in destination.map]
 
 
-def load_config(path: str | PathLike[str]) -> Config:
+def load_config(path: str | os.PathLike[str]) -> Config:
     """Read a config file. The paths in it count from its own folder."""
     path = Path(path)
     try:
         config: Config = _convert(_read(path), Config, "")
-        files = {
-            key: str(path.parent / Path(name).expanduser())
-            for key in _PATHS
-            if (name := getattr(config, key))
-        }
-        return replace(config, poses=_with_mapped_matches(config), **files)
+        files = {key: _file(name, path.parent) for key in _PATHS if (name := getattr(config, key))}
+        return replace(config, poses=_pose_settings(config), **files)
     except MocapError as error:
         raise ConfigError(f"{path}: {error}") from None
+
+
+def _file(name: str, folder: Path) -> str:
+    if re.search(r"[\0-\x1f]", name):  # TOML reads the \t of "C:\takes" as a tab
+        raise ConfigError(f"{name!r} is no path: write it with / or in 'single quotes'")
+    return str(folder / os.path.expanduser(name))  # noqa: PTH111  # never raises
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -97,22 +118,29 @@ def _syntax_message(error: str, text: str) -> str:
 
 def _convert(value: object, kind: Any, place: str) -> Any:
     """`value` as `kind`, innermost parts first: msgspec alone would not name a table's keys."""
+    if get_args(kind)[1:] == (NoneType,):  # TOML cannot say None
+        kind = get_args(kind)[0]
     origin, inner = get_origin(kind), get_args(kind)
-    if kind is Destination and isinstance(value, str | int):
+    if kind is str and type(value) is int:  # a port, or a name such as 2
+        value = str(value)
+    elif kind is Destination and isinstance(value, str | int):
         value = {"to": str(value)}
-    if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, msgspec.Struct):
+    elif isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, msgspec.Struct):
         value = _convert_fields(value, kind, place)
     elif isinstance(value, dict) and origin is dict:
         value = {key: _convert(each, inner[1], f"{place}.{key}") for key, each in value.items()}
-    elif list in (origin, *map(get_origin, inner)) and origin is not dict:
-        value = _convert_list(value, kind, place)
+    elif origin is list or ... in inner:
+        items = value if isinstance(value, list) else [value]  # one may stand for a list of one
+        value = [_convert(item, inner[0], f"{place}[{n}]") for n, item in enumerate(items, 1)]
     elif origin is Literal and isinstance(value, str):
         value = _one_of(value.strip().lower(), inner, f"{place} cannot be {value!r}")
     try:
         return msgspec.convert(value, kind, strict=False)
-    except (msgspec.ValidationError, ConfigError) as error:
-        problem = str(error).replace(" | null", "").replace("Object missing", "it lacks the")
-        raise ConfigError(f"{place}: {problem}" if place else problem) from None
+    except msgspec.ValidationError as error:
+        problem = _TERMS.sub(lambda term: _IN_PLAIN_WORDS[term[0]], str(error))
+    except ConfigError as error:
+        problem = str(error)
+    raise ConfigError(f"{place}: {problem}" if place else problem)
 
 
 def _convert_fields(table: dict[str, Any], kind: Any, place: str) -> dict[str, Any]:
@@ -129,14 +157,6 @@ def _convert_fields(table: dict[str, Any], kind: Any, place: str) -> dict[str, A
     return converted
 
 
-def _convert_list(value: object, kind: Any, place: str) -> object:
-    """One item may stand for a list of one."""
-    list_kind = next(each for each in (kind, *get_args(kind)) if get_origin(each) is list)
-    items = value if isinstance(value, list) else [value]
-    (item_kind,) = get_args(list_kind)
-    return [_convert(item, item_kind, f"{place}[{n}]") for n, item in enumerate(items, 1)]
-
-
 def _one_of(word: str, known: tuple[str, ...], problem: str) -> str:
     if word in known:
         return word
@@ -145,16 +165,27 @@ def _one_of(word: str, known: tuple[str, ...], problem: str) -> str:
     raise ConfigError(f"{problem}: use one of {', '.join(known)}")
 
 
-def _with_mapped_matches(config: Config) -> dict[str, PoseSettings]:
-    """A match that is mapped must always be worked out."""
+def _pose_settings(config: Config) -> dict[str, PoseSettings]:
+    """One table for each pose, in which a match that is mapped is always worked out."""
     poses = dict(config.poses)
+    by_name: dict[str, str] = {}
+    for key in poses:
+        if (other := by_name.setdefault(label_key(key), key)) != key:
+            raise _two_tables(other, key)
+    by_slug = {_slug(key): key for key in poses}
+    for key in poses:
+        if (other := by_name.get(_slug(key), key)) != key:
+            raise _two_tables(other, key)
     for name in [each.pose for each in config.mappings if each.on == "match" and each.pose]:
-        key = next((other for other in poses if _same_pose(name, other)), name)
+        spelling = label_key(name)
+        key = by_name.get(spelling) or by_name.get(_slug(name)) or by_slug.get(spelling) or name
         poses[key] = replace(poses.get(key, PoseSettings()), match=True)
     return poses
 
 
-def _same_pose(one: str, other: str) -> bool:
-    """Either may be a label or a slug."""
-    one, other = label_key(one), label_key(other)
-    return one in (other, new_pose(other, 0, ()).slug) or other == new_pose(one, 0, ()).slug
+def _slug(name: str) -> str:
+    return new_pose(name, 0, ()).slug
+
+
+def _two_tables(one: str, other: str) -> ConfigError:
+    return ConfigError(f"{one!r} and {other!r} under [poses] name one pose: join their tables")

@@ -25,7 +25,7 @@ class Mapper:
 
     def cues(self, trigger: Trigger, event: Event) -> Iterator[bytes]:
         for mapping in self._select(trigger, event.pose, event.performer):
-            if trigger != "exit" or {event.reason, "any"} & set(mapping.reasons):
+            if trigger != "exit" or {event.reason, "any"} & set(mapping.reasons or ("released",)):
                 values = _values(event.pose, event.performer, event.count)
                 values.update(reason=event.reason or "", held=event.held, best=event.best)
                 yield _render(mapping, values)
@@ -43,7 +43,7 @@ class Mapper:
                     if control not in best or match > best[control][0]:
                         best[control] = match, mapping, values
         for match, mapping, values in best.values():
-            low, high = mapping.range
+            low, high = mapping.range or (0.0, 1.0)
             yield _render(mapping, {**values, "match": low + match * (high - low)})
 
     def _select(self, trigger: Trigger, pose: Pose, performer: int) -> Iterator[Mapping]:

@@ -1,5 +1,6 @@
 """What a pipeline's results and events are sent as, and to whom."""
 
+import logging
 import struct
 from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
@@ -18,6 +19,8 @@ _LOOK_UP_SECONDS = 0.5
 _WATCHED: tuple[Group, ...] = ("cues", "state", "replies")
 _pack_frame = struct.Struct(">iif").pack
 
+log = logging.getLogger(__name__)
+
 
 class _Route:
     def __init__(self, destination: Destination, pipeline: Pipeline) -> None:
@@ -26,6 +29,9 @@ class _Route:
         self.streams = Streams(destination, pipeline, self.sender.send)
         self.frame_pace = Pace(destination.frame_rate) if destination.frame_rate else None
         self.mapper = Mapper(destination.map, pipeline.model, pipeline.rules)
+        needed = max((mapping.performer or 1 for mapping in destination.map), default=1)
+        if needed > len(pipeline.performers):
+            log.warning("The mappings for performer %d are idle: raise --performers.", needed)
 
 
 class Outputs:

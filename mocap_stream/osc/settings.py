@@ -34,15 +34,21 @@ class Mapping(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     address: Text
     args: list[Int32 | Float32 | Text] | None = None
     """None is the count or the match for those triggers, and otherwise no arguments."""
-    reasons: list[Literal["released", "lost", "muted", "stopped", "any"]] = field(
-        default_factory=lambda: ["released"]
-    )
-    range: tuple[Float32, Float32] = (0.0, 1.0)
+    reasons: list[Literal["released", "lost", "muted", "stopped", "any"]] | None = None
+    """The exits that fire it. None is a real release only."""
+    range: tuple[Float32, Float32] | None = None
     """What a match of 0 and of 1 are sent as."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"/[!-~]*", self.address):
-            raise ConfigError(f"the address {self.address!r} must start with / and be plain ASCII")
+            raise ConfigError(
+                f"the address {self.address!r} must start with /, in ASCII without spaces: "
+                "values go in args"
+            )
+        # A stop that lacks its `on` would otherwise be sent on entering.
+        for key, trigger in (("reasons", "exit"), ("range", "match")):
+            if getattr(self, key) is not None and self.on != trigger:
+                raise ConfigError(f'{key} means nothing on {self.on}: add on = "{trigger}"')
         _check_placeholders(self.address, _IN_ADDRESSES)
         for argument in self.args or ():
             allowed = (*_IN_ADDRESSES, "label", *_OF_TRIGGER.get(self.on, ()))
