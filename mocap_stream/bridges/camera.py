@@ -11,7 +11,7 @@ import numpy as np
 
 from mocap_stream.errors import MocapError, RecordingError
 from mocap_stream.frames import NO_MARKERS, Frame
-from mocap_stream.silhouettes.background import Background, working_size
+from mocap_stream.silhouettes.background import Background, middle, working_size
 from mocap_stream.silhouettes.masks import encode
 from mocap_stream.silhouettes.opencv import Image, cv2
 from mocap_stream.silhouettes.room import empty_room
@@ -85,7 +85,7 @@ def _learn_room(camera: "_Capture", first: Image, wait: float) -> Image:
     later = itertools.dropwhile(lambda _: time.perf_counter() < deadline, camera)
     pictures = list(itertools.islice(later, _ROOM_PICTURES)) or [first]
     log.info("Learned the room. Step in.")
-    return np.sort(pictures, axis=0)[len(pictures) // 2]  # type: ignore[no-any-return]
+    return middle(np.array(pictures))
 
 
 def _read_room(path: Path, like: Image) -> Image:

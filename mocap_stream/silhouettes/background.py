@@ -40,7 +40,7 @@ class Background:
         picture = exposed_like(picture, self._room)
         room = cv2.convertScaleAbs(self._room)
         difference = strongest(cv2.absdiff(picture, room))
-        contrast = max(CONTRAST, 4 * float(np.median(difference[::8, ::8])))
+        contrast = max(CONTRAST, 4 * float(middle(difference[::8, ::8].ravel())))
         changed = tidy(_over(difference, contrast))
         self._frames += 1
         if self._frames % _UPKEEP_FRAMES == 0:
@@ -66,7 +66,7 @@ class Background:
 def exposed_like(picture: Image, room: Image) -> Image:
     """Undoes a webcam's automatic exposure and white balance."""
     ratios = (room[::12, ::12] + 4.0) / (picture[::12, ::12] + 4.0)
-    gains = np.median(ratios.reshape(-1, 3), axis=0)
+    gains = middle(ratios.reshape(-1, 3))
     return cv2.transform(picture, np.diag(gains))
 
 
@@ -79,6 +79,12 @@ def _without_shadows(changed: Image, picture: Image, room: Image, contrast: floa
     solid = tidy(changed & lit)
     # Grey clothes before a white wall pass for a shadow too, but no shadow outweighs its owner.
     return solid if 2 * cv2.countNonZero(solid) > cv2.countNonZero(changed) else changed
+
+
+def middle(values: Image) -> Image:
+    """The median along the first axis, in the values' own type."""
+    median: Image = np.sort(values, axis=0)[len(values) // 2]
+    return median
 
 
 def _over(levels: Image, limit: float) -> Image:

@@ -115,6 +115,8 @@ def _source_names(paths: Sequence[Path]) -> tuple[str, ...]:
 def _distinct_poses(
     paths: "tqdm[Path]", spacing: float, up: str | None, limit: int
 ) -> tuple[Joints, NDArray[np.int32]]:
+    if not spacing >= 0:
+        raise ModelError("the spacing must be a number of metres, such as 0.2")
     kept: list[Joints] = []
     origins = []
     for source, path in enumerate(paths):

@@ -13,6 +13,7 @@ from mocap_stream.silhouettes.background import (
     MARGIN,
     edges,
     exposed_like,
+    middle,
     strongest,
     tidy,
 )
@@ -25,7 +26,7 @@ _COLOURS = 16**3
 
 def empty_room(pictures: Sequence[Image]) -> Image:
     stack = np.array([exposed_like(picture, pictures[0]) for picture in pictures])
-    room: Image = np.sort(stack, axis=0)[len(stack) // 2]
+    room = middle(stack)
     swing = np.max([strongest(cv2.blur(cv2.absdiff(each, room), (3, 3))) for each in stack], 0)
     moved = swing > max(1.5 * CONTRAST, 2 * np.quantile(swing, 0.1))
     unknown = cv2.morphologyEx(tidy(moved.view(np.uint8)), cv2.MORPH_CLOSE, MARGIN)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,13 +23,12 @@ from tools.benchmarks.harness.filming import filmed
 from tools.data import DATA
 from tools.simulators.camera import film, photographed
 
-_COMMAND = [sys.executable, "-m", "mocap_stream"]
 _VIEW = -40
 _PEOPLE = ("s07", "s08")
 
 
 def video_to_osc(library: Path, poses: np.ndarray) -> list[list[str]]:
-    """`bridge camera` at full speed into `serve`, with the library and a model of ten poses."""
+    """`bridge camera` into `serve`, with the library and a model of ten poses."""
     video, model = library.with_suffix(".mp4"), library.with_suffix(".model")
     film(video, map(photographed, poses))
     masks = [encode(photographed(pose)) for pose in poses[:: len(poses) // 10]]
@@ -37,39 +37,38 @@ def video_to_osc(library: Path, poses: np.ndarray) -> list[list[str]]:
     with socket.socket(type=socket.SOCK_DGRAM) as osc:
         osc.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**21)
         osc.bind(("127.0.0.1", 0))
-        feed = ["--feed", f"tcp://127.0.0.1:{_free_port(socket.SOCK_STREAM)}"]
+        feed = ["--feed", f"tcp://127.0.0.1:{_free_port()}"]
         serve = ["serve", "--library", library, "--model", model]
         serve += ["--osc", f"127.0.0.1:{osc.getsockname()[1]}"]
-        serve += ["--control", f"127.0.0.1:{_free_port(socket.SOCK_DGRAM)}"]
-        processes = [subprocess.Popen([*_COMMAND, *serve, *feed], stderr=subprocess.DEVNULL)]
-        try:
+        with _started(*serve, "--control", "off", *feed):
             osc.settimeout(120)
             osc.recv(4096)
-            start = time.perf_counter()
-            bridge = ["bridge", "camera", video, "--speed", "1000"]
-            processes.append(
-                subprocess.Popen([*_COMMAND, *bridge, *feed], stderr=subprocess.DEVNULL)
-            )
-            times = []
-            while True:
-                message = osc.recv(4096)
-                if message.startswith(b"/mocap/1/figure"):
-                    times.append(time.perf_counter())
-                elif message.startswith(b"/mocap/status") and processes[1].poll() is not None:
-                    break
+            rows = []
+            for pace, speed in (("played at 150 frames/s", "5"), ("flat out", "inf")):
+                start, times = time.perf_counter(), []
+                with _started("bridge", "camera", video, "--speed", speed, *feed) as bridge:
+                    while True:
+                        message = osc.recv(4096)
+                        if message.startswith(b"/mocap/1/frame"):
+                            times.append(time.perf_counter())
+                        elif message.startswith(b"/mocap/status") and bridge.poll() is not None:
+                            break
+                seen = (
+                    f"{len(times) / (times[-1] - times[0]):.0f} frames/s; {len(times)} of "
+                    f"{len(poses)} answered, the first after {times[0] - start:.1f} s"
+                )
+                rows.append([f"640 x 480 video to cues and joints, {pace}", seen, "120 frames/s"])
+    return rows
+
+
+@contextmanager
+def _started(*arguments):
+    command = [sys.executable, "-m", "mocap_stream", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
         finally:
-            for process in processes:
-                process.terminate()
-                process.wait()
-    label = f"640 x 480 video to OSC ({len(times)} of {len(poses)} frames answered)"
-    return [
-        [label, f"{len(times) / (times[-1] - times[0]):.0f} frames/s", "120"],
-        [
-            "The same, with the bridge's start-up",
-            f"{len(times) / (times[-1] - start):.0f} frames/s",
-            "",
-        ],
-    ]
+            process.terminate()
 
 
 def print_cues() -> None:
@@ -116,7 +115,7 @@ def print_cues() -> None:
     )
 
 
-def _free_port(kind: int) -> int:
-    with socket.socket(type=kind) as probe:
+def _free_port() -> int:
+    with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
