@@ -1,4 +1,4 @@
-"""Units, up axis and floor: as given, else as the file states, else as the body makes plain."""
+"""Units and up axis: as given, else as the file states, else as the body makes plain."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ import numpy as np
 from mocap_stream.frames import Markers
 from mocap_stream.recordings.bodies import AXES, FRAMES, Body, size_of
 from mocap_stream.recordings.tracks import Packed, Tracks
-from mocap_stream.recordings.upright import up_axis
+from mocap_stream.recordings.upright import standing_level, up_axis
 from mocap_stream.space import METRES_PER_UNIT
 
 _SCALES = {**METRES_PER_UNIT, "dm": 0.1, "in": 0.0254, "ft": 0.3048}
@@ -17,9 +17,11 @@ _SPELLINGS = {
     for spelling in (unit, *(stem + end for end in ("er", "ers", "re", "res")))
 } | {"in": "in", "inch": "in", "inches": "in", "ft": "ft", "feet": "ft"}
 _SIZES = {"m": (0.25, 8.0), "cm": (50.0, 390.0), "mm": (400.0, 15_000.0)}
+_WHOLE_BODY_MM = 1000
 _CONCEIVABLE = (0.008, 100.0)
 _ADULT_SPAN = 2.3
 _SPANS = (1.4, 3.0)
+_FEET_ON_FLOOR = (-0.1, 0.2)
 _SOLE = 0.03
 """How far above the floor the lowest marker on a foot usually is."""
 
@@ -32,7 +34,8 @@ class Bearings:
     scale: float | None = None
     """Metres per unit. A skeleton can have a scale without having units."""
     up: str | None = None
-    floor: float = 0.0
+    likely_floor: float | None = None
+    """Under the feet, if that is far from 0. It is only advice: a live feed would not be moved."""
     taken: list[str] = field(default_factory=list)
     """What was neither given nor stated, in words."""
 
@@ -41,7 +44,7 @@ def find_bearings(
     tracks: Tracks, up: str | None, units: str | None, floor: float | None
 ) -> Bearings:
     stated = _SPELLINGS.get((tracks.units or "").lower())
-    found = Bearings(units or stated, None, up or tracks.up, floor or 0.0)
+    found = Bearings(units or stated, None, up or tracks.up)
     if (
         found.units
         and found.up
@@ -59,7 +62,7 @@ def find_bearings(
         if not up:
             _find_up(found, body, tracks.usual_up)
         if found.up and floor is None:
-            _find_floor(found, body)
+            found.likely_floor = _likely_floor(body, AXES.index(found.up))
     return found
 
 
@@ -87,6 +90,9 @@ def _find_units(found: Bearings, frames: list[Markers], span: float | None) -> N
         # A hand in millimetres has the size of a body in centimetres, but not its place.
         if plain == "cm" and not _is_person(Body(frames, _SCALES[plain])):
             plain = None
+        # People some metres apart, in centimetres, have the size of one limb in millimetres.
+        if plain == "mm" and size < _WHOLE_BODY_MM and Body(frames, _SCALES["cm"]).is_tall.any():
+            plain = None
         if plain and len(frames[0]) >= 4:
             found.units = plain
             despite = f", although it says {stated}" if stated else ""
@@ -113,14 +119,9 @@ def _find_up(found: Bearings, body: Body, usual: str | None) -> None:
         found.taken.append(f"{axis.upper()} up, from how the body is placed{despite}")
 
 
-def _find_floor(found: Bearings, body: Body) -> None:
-    axis = AXES.index(found.up or "z")
-    lowest = float(body.lowest[axis])
-    # Markers that end at the knees are above the floor too, so only a whole body brings it up.
-    is_off = lowest < -0.1 or (lowest > 0.2 and body.length[axis] > 1.45)
-    if is_off and body.is_tall[axis] and body.wander[axis] < 0.2:
-        found.floor = round(lowest - _SOLE, 2)
-        found.taken.append(f"the floor at {found.floor:g} m, from the feet")
+def _likely_floor(body: Body, axis: int) -> float | None:
+    feet = standing_level(body, axis)
+    return None if feet is None or _within(feet, _FEET_ON_FLOOR) else round(feet - _SOLE, 2)
 
 
 def _within(value: float, limits: tuple[float, float]) -> bool:

@@ -21,6 +21,7 @@ _STANDING_HEIGHT = (1.0, 2.6)
 _FULL_BODY = 10
 _ON_FLOOR = (-0.08, 0.15)
 _CEILING = 3.0
+_REFLECTIONS = 0.15
 _SWAY = 0.004
 
 
@@ -63,6 +64,15 @@ class Body:
     def allows(self) -> NDArray[np.bool_]:
         """Whether the body is above a floor at 0, and not absurdly far."""
         return (_share(self._lows, 0.1) > _ON_FLOOR[0]) & (_share(self._highs, 0.5) < _CEILING)
+
+    @cached_property
+    def could_be_over_floor(self) -> NDArray[np.bool_]:
+        """As `allows`, even if a few of its markers are reflections in a shiny floor."""
+        points = self._points[self._is_body]
+        heights = np.concatenate([points, -points], axis=1)
+        is_within = (heights > _ON_FLOOR[0]) & (heights < _CEILING)
+        could: NDArray[np.bool_] = is_within.mean(axis=0) > 1 - _REFLECTIONS
+        return could
 
     @cached_property
     def touches(self) -> NDArray[np.bool_]:

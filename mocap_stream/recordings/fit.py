@@ -1,4 +1,4 @@
-"""Noticing a feed that plainly does not fit a model: other units, another up axis or marker set."""
+"""Noticing a feed that plainly does not fit a model: its units, up axis, floor or marker set."""
 
 import math
 import statistics
@@ -6,12 +6,13 @@ from collections.abc import Iterable
 
 from mocap_stream.frames import Clip, Frame, Markers, visible
 from mocap_stream.recordings.bodies import AXES, FRAMES, Body, size_of
-from mocap_stream.recordings.upright import up_axis
+from mocap_stream.recordings.upright import standing_level, up_axis
 
 _FEWEST_MARKERS = 4
 _FIRST_STRIDE, _LATER_STRIDE = 6, 60
 _SCALE_RATIO = 20.0
 _COUNT_RATIOS = (0.6, 1.6)
+_STEP = 0.25
 _UNITS = {2: "centimetres", 3: "millimetres"}
 
 
@@ -36,7 +37,9 @@ class FitCheck:
         if self._taught:
             self._size = size_of(self._taught)
             self._count = statistics.median_high(map(len, self._taught))
-            self._is_upright = up_axis(Body(self._taught), "z") in ("z", None)
+            body = Body(self._taught)
+            self._is_upright = up_axis(body, "z") in ("z", None)
+            self._feet = standing_level(body, AXES.index("z"))
 
     def add(self, frame: Frame) -> str | None:
         """One line for the operator, if this frame settles that something is wrong."""
@@ -70,16 +73,7 @@ class FitCheck:
                 ),
             )
         elif self._is_upright:
-            body = Body(seen)
-            axis = up_axis(body, "z")
-            if axis not in ("z", None) and body.is_tall[AXES.index(axis)]:
-                yield (
-                    "up",
-                    (
-                        f"The feed's up axis does not fit the model: the body stands along "
-                        f"{axis.upper()}, not Z. Give its source --up {axis}"
-                    ),
-                )
+            yield from self._misplacements(Body(seen))
         counts, (fewest, most) = sorted(map(len, seen)), _COUNT_RATIOS
         is_too_many = counts[0] > most * self._count * self._performers
         if is_too_many or counts[-1] < fewest * self._count:
@@ -91,3 +85,12 @@ class FitCheck:
                     f"where it was taught with {self._count}. Use the same marker set, or {remedy}"
                 ),
             )
+
+    def _misplacements(self, body: Body) -> Iterable[tuple[str, str]]:
+        axis, feet = up_axis(body, "z"), standing_level(body, AXES.index("z"))
+        if axis not in ("z", None) and body.is_tall[AXES.index(axis)]:
+            stands = f"the body stands along {axis.upper()}, not Z. Give its source --up {axis}"
+            yield "up", f"The feed's up axis does not fit the model: {stands}"
+        elif feet is not None and self._feet is not None and abs(feet - self._feet) > _STEP:
+            off = f"the feet are {feet - self._feet:+.2f} m from where they were taught"
+            yield "floor", f"The feed's floor does not fit the model: {off}. Check --floor"

@@ -95,7 +95,12 @@ def _open(
     bearings = find_bearings(tracks, up, units, floor)
     if bearings.taken:
         log.info(f"{path.name}: took {'; '.join(bearings.taken)}")
-    return _Take(path, tracks, bearings)
+    if bearings.likely_floor is not None:
+        log.warning(
+            f"{path.name}: the feet are not at height 0. If the floor is not at 0 either, give "
+            f"--floor {bearings.likely_floor:g} here and to the bridge"
+        )
+    return _Take(path, tracks, bearings, floor or 0.0)
 
 
 @contextmanager
@@ -141,9 +146,9 @@ def _checked(path: Path, tracks: Tracks, rate: float | None) -> Tracks:
 class _Take(Recording):
     """An export, held in memory."""
 
-    def __init__(self, path: Path, tracks: Tracks, bearings: Bearings) -> None:
+    def __init__(self, path: Path, tracks: Tracks, bearings: Bearings, floor: float) -> None:
         self.path, self.format, self.rate = path, tracks.format, tracks.rate
-        self.units, self.up, self.floor = bearings.units, bearings.up, bearings.floor
+        self.units, self.up, self.floor = bearings.units, bearings.up, floor
         self._offsets, self._points, self._columns, self.names = tracks.packed
         self._scale = bearings.scale
         counts = np.diff(self._offsets)

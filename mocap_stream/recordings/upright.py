@@ -3,12 +3,17 @@
 from mocap_stream.recordings.bodies import AXES, Body
 
 _X_Y_Z = range(3)
+_Z = AXES.index("z")
+_OFF_FLOOR = (AXES.index("y"), AXES.index("-z"))
+"""Common enough to be believed of someone whose feet are not at 0."""
 _FEWEST_MARKERS = 6
 # In metres.
 _FLAT = 0.25
 _LYING_DEPTH = 0.3
 _FULL_HEIGHT = 1.3
 _HIGHEST_BED = 1.2
+_HIGHEST_FOOT, _WITH_FEET = 0.2, 1.45
+_SOLES = (-0.03, 0.1)
 _RESTING, _PLANTED, _CROSSING = 0.03, 0.08, 0.45
 
 
@@ -17,8 +22,39 @@ def up_axis(body: Body, usual: str | None = None) -> str | None:
     choices = _of_whole_body(body) if body.is_tall.any() else []
     if not choices and not (body.is_tall & (body.length > _FULL_HEIGHT)).any():
         choices = _of_part(body, usual)
-    names = [AXES[axis] for axis in choices]
-    return usual if usual in names else names[0] if len(names) == 1 else None
+    if usual in [AXES[axis] for axis in choices]:
+        return usual
+    return AXES[choices[0]] if len(choices) == 1 and _is_plain(body, choices[0]) else None
+
+
+def standing_level(body: Body, axis: int) -> float | None:
+    """The height of the feet, if the body stands and stays at one level."""
+    lowest = float(body.lowest[axis])
+    # Markers that end at the knees are above the floor too, so only a whole body can be raised.
+    has_feet = lowest < _HIGHEST_FOOT or body.length[axis] > _WITH_FEET
+    return lowest if has_feet and body.is_tall[axis] and body.wander[axis] < 0.2 else None
+
+
+def _is_plain(body: Body, axis: int) -> bool:
+    """Whether the likeliest axis leaves no doubt. Turning a take needs more proof than not."""
+    beds = [other for other in _beds(body) if other != axis]
+    is_whole = body.is_tall[axis] and body.length[axis] > _FULL_HEIGHT
+    if axis == _Z:
+        return bool(body.touches[axis] or not (beds and is_whole) or body.balances(axis))
+    if not body.could_be_over_floor[_Z]:
+        is_standing = axis in _OFF_FLOOR and is_whole and not beds and body.balances(axis)
+        return bool(body.touches[axis] or is_standing)
+    is_only = body.allows[axis] and body.allows.sum() == 1 and not body.is_tall[_Z]
+    is_planted = (body.touches[axis] or is_only) and _SOLES[0] < body.lowest[axis] < _SOLES[1]
+    rests = _Z in beds and body.wander[_Z] <= body.wander[axis]
+    is_upright = is_whole or (body.is_tall[axis] and not body.is_tall[_Z] and _Z not in beds)
+    return bool(is_upright and is_planted and not rests)
+
+
+def _beds(body: Body) -> list[int]:
+    """The axes along which it might be lying on a floor or a table."""
+    rests = body.allows & (body.wander < _RESTING) & (body.lowest < _HIGHEST_BED)
+    return [axis for axis in _X_Y_Z if rests[axis] and not body.is_tall[axis]]
 
 
 def _of_whole_body(body: Body) -> list[int]:

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from mocap_stream.errors import RecordingError
+from mocap_stream.recordings.bearings import find_bearings
 from mocap_stream.recordings.loading import describe_recording, load_recording
+from mocap_stream.recordings.tracks import Tracks, pack
 from tests.recordings.takes import BODY, lying, plain_csv, saved, standing
 
 AS_UP = {"z": lambda p: p, "y": lambda p: p[..., [1, 2, 0]], "x": lambda p: p[..., [2, 0, 1]]}
@@ -32,9 +34,10 @@ def test_what_was_taken_is_said(load, caplog):
 
 
 @pytest.mark.parametrize("floor", [-1.0, 0.5])
-def test_floor_is_found_under_the_feet(load, floor):
-    recording = load(standing() + np.array([0, 0, floor]))
-    assert (recording.up, recording.floor) == ("z", pytest.approx(floor, abs=0.02))
+def test_feet_off_the_floor_are_named_but_not_moved(load, floor, caplog):
+    points = standing() + np.array([0, 0, floor])
+    np.testing.assert_allclose(load(points).dense(), points, atol=1e-5)
+    assert f"--floor {floor:g} " in caplog.text
 
 
 def test_axis_that_points_down(load):
@@ -44,14 +47,52 @@ def test_axis_that_points_down(load):
 @pytest.mark.parametrize("up", "yz")
 @pytest.mark.parametrize("height", [0, 0.7])
 @pytest.mark.parametrize("along", [0, 0.8])  # at 0.8 the feet are at zero, as if on a floor
-def test_lying_body_is_not_stood_on_its_feet(load, up, height, along):
-    recording = load(AS_UP[up](lying(height) + np.array([along, 0, 0])))
-    assert (recording.up, recording.floor) == (up, 0)
+def test_lying_body_is_not_stood_on_its_feet(tmp_path, up, height, along):
+    path = plain_csv(tmp_path / "a.csv", AS_UP[up](lying(height) + np.array([along, 0, 0])))
+    assert describe_recording(path)["up"] in (["z"] if up == "z" else ["y", None])
 
 
 def test_upper_body_keeps_its_height(load):
-    recording = load(AS_UP["y"](standing()[:, BODY[:, 2] > 0.8]))
-    assert (recording.up, recording.floor) == ("y", 0)
+    recording = load(standing()[:, BODY[:, 2] > 0.8])
+    assert (recording.up, recording.floor) == ("z", 0)
+
+
+def test_upper_body_is_too_little_to_turn_a_take(load):
+    with pytest.raises(RecordingError, match="--up"):
+        load(AS_UP["y"](standing()[:, BODY[:, 2] > 0.8]))
+
+
+def with_reflections(points):
+    return np.concatenate([points, points[:, [3, 18]] * [1, 1, -1]], axis=1)
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        standing()[:, BODY[:, 2] > 0.8],
+        standing()[:, :6],
+        standing() * 0.65,
+        with_reflections(standing()),
+        lying(0),
+        lying(0.7),
+        np.maximum(standing()[..., [2, 1, 0]] + [-0.8, 0, 0.85], [-1, -1, 0.8]),
+    ],
+    ids=["upper body", "leg", "child", "shiny floor", "on a mat", "on a table", "restless"],
+)
+def test_ordinary_take_is_never_turned(points):
+    random, found = np.random.default_rng(0), set()
+    for _ in range(60):
+        angle = random.integers(8) * np.pi / 4
+        turn = [[np.cos(angle), np.sin(angle), 0], [-np.sin(angle), np.cos(angle), 0], [0, 0, 1]]
+        placed = points @ turn + [*random.uniform(-1.5, 1.5, 2), 0]
+        tracks = Tracks(format="CSV", packed=pack([placed], ()), rate=100, units="m")
+        found.add(find_bearings(tracks, None, None, None).up)
+    assert found <= {"z", None}
+
+
+def test_people_far_apart_in_centimetres_are_not_taken_for_millimetres(load):
+    with pytest.raises(RecordingError, match="--units"):
+        load(np.concatenate([standing(), standing() + np.array([5, 0, 0])], axis=1) * 100)
 
 
 def test_upper_body_that_fits_two_ways_needs_up(load):

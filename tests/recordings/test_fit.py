@@ -22,6 +22,8 @@ def complaints(frames, clips=TAUGHT, performers=1):
         (BODY * 1000, "millimetres"),
         (BODY * 100, "centimetres"),
         (BODY[..., [1, 2, 0]], "--up y"),
+        (BODY + np.array([0, 0, -0.5]), "-0.50 m"),
+        (BODY + np.array([0, 0, 1]), "--floor"),
         (BODY[:, ::3], "marker count"),
         (TWO, "--performers"),
     ],

@@ -36,7 +36,7 @@ def test_exercises_show_their_up_axis(data):
     for path in takes:
         tracks = replace(c3d.read(path), units=None, usual_up=None)
         found = find_bearings(tracks, None, None, None)
-        assert (found.units, found.up, found.floor) == ("mm", "z", 0), path
+        assert (found.units, found.up, found.likely_floor) == ("mm", "z", None), path
 
 
 @pytest.mark.parametrize(
