@@ -17,11 +17,11 @@ COMMAND = [sys.executable, "-m", "mocap_stream"]
 Result = TypeVar("Result")
 
 
-def until(condition: Callable[[], Result], seconds: float = 120) -> Result:
+def until(condition: Callable[[], Result], seconds: float = 120, pause: float = 0.01) -> Result:
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
+        time.sleep(pause)
     return result
 
 
