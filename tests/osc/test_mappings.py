@@ -2,6 +2,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from mocap_stream.teaching.edits import forget
+from tests.teaching.live.bodies import REST, repetition
 
 DUET = "performers = 2\n[stage]\nhomes = [{ x = [-1, 1] }, { x = [1, 3] }]"
 
@@ -95,3 +96,13 @@ def test_a_pose_that_is_not_taught_yet_lies_idle(stage):
     receiver = stage.open(mapped('pose = "leap", address = "/leap"', 'address = "/any"'))
     stage.perform("crouch")
     assert receiver.heard == [("/any",)]
+
+
+def test_a_movement_that_falls_short_is_an_attempt(stage):
+    mapping = 'on = "attempt", address = "/short", args = "{best}"'
+    receiver = stage.open('send = "cues"\n' + mapped(mapping))
+    for frame in repetition("crouch"):
+        stage.show(REST + 0.6 * (frame.markers - REST))
+    assert receiver.at("/mocap/1/attempt") == [("crouch", 1, approx(0.6, abs=0.1))]
+    assert receiver.at("/short") == [(approx(0.6, abs=0.1),)]
+    assert receiver.at("/mocap/1/enter") == []
