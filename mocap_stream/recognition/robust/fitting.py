@@ -192,8 +192,9 @@ def _move(body: Record, keyframes: Keyframes, path: Record, fit: Record) -> None
         go_go += pull[i] * (vx * vx + vy * vy + vz * vz)
     grow_grow += np.float32(1e-6)
     advance = (go - grow * grow_go / grow_grow) / (go_go - grow_go**2 / grow_grow + 1e-4)
-    place = min(max(fit.place + min(max(advance, -1.0), 1.0), path.first), path.last)
-    growth = 1 + (grow - (place - fit.place) * grow_go) / grow_grow
+    place = _advanced(keyframes, path, fit.place, advance)
+    within = min(max(place, key), key + 1) - fit.place
+    growth = 1 + (grow - within * grow_go) / grow_grow
     low, high = _SMALLEST, _LARGEST
     if fit.closest < _SIZE_KNOWN:  # a body that stands up has not grown
         low, high = fit.scale * (1 - _SIZE_PLAY), fit.scale * (1 + _SIZE_PLAY)
@@ -205,3 +206,21 @@ def _move(body: Record, keyframes: Keyframes, path: Record, fit: Record) -> None
     moved = change * complex(fit.x - x, fit.y - y) + complex(x + shift_x, y + shift_y)
     fit.place, fit.cos, fit.sin = place, turned.real, turned.imag
     fit.x, fit.y = moved.real, moved.imag
+
+
+@kernel
+def _advanced(keyframes: Keyframes, path: Record, place: float, advance: float) -> float:
+    """The place `advance` stretches on. What runs into the next stretch goes by its length."""
+    key = _keyframe(place, path)
+    place += advance
+    other, border = (key + 1, key + 1) if place > key + 1 else (key - 1, key)
+    if key <= place <= key + 1:
+        return place
+    if not path.first <= other < path.last:
+        return float(border)
+    own = next_ = np.float32(1e-6)
+    for axis in range(3):
+        for i in range(path.markers):
+            own += (keyframes[key + 1, axis, i] - keyframes[key, axis, i]) ** 2
+            next_ += (keyframes[other + 1, axis, i] - keyframes[other, axis, i]) ** 2
+    return border + min(max((place - border) * math.sqrt(own / next_), -0.99), 0.99)
