@@ -8,8 +8,8 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture
-def show(tmp_path, free_port):
-    return Show(tmp_path, free_port)
+def show(tmp_path):
+    return Show(tmp_path)
 
 
 # Not for the whole session: Playwright's event loop would be in the way of async tests.

@@ -1,62 +1,30 @@
-"""The real `serve` command with its studio, a dancer on its feed, and an ear on its OSC."""
+"""The real `serve` command with its studio, and dancers on its feed."""
 
 import re
-import socket
-import subprocess
-import sys
-import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 
 import numpy as np
 
 from mocap_stream.feed.address import FeedAddress
 from mocap_stream.feed.sockets import Publisher
 from mocap_stream.frames import Frame
-from mocap_stream.osc.message import decode, encode
 from tests.teaching.live.bodies import RATE, REST, SHAPES
-
-COMMAND = [sys.executable, "-m", "mocap_stream"]
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
-    return result
+from tools.rig import Ear, Served, free_feed, free_port, repeating, until
 
 
 class Show:
-    def __init__(self, folder, free_port):
-        self.folder, self.model, self.log = folder, folder / "show.model", folder / "serve.log"
-        self.feed = f"tcp://127.0.0.1:{free_port()}"
-        self.heard = []
-        self._control, self._studio = free_port(socket.SOCK_DGRAM), free_port()
+    def __init__(self, folder):
+        self.folder, self.model, self.feed = folder, folder / "show.model", free_feed()
+        self._studio = ("--studio-address", free_port(), "--studio-folder", folder)
 
     @contextmanager
     def serving(self, *options):
-        with ExitStack() as stack:
-            self._ear = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
-            self._ear.bind(("127.0.0.1", 0))
-            self._ear.settimeout(0.05)
-            stack.enter_context(repeating(self._listen))
-            arguments = [
-                *("serve", "--model", self.model, "--feed", self.feed),
-                *("--osc", f"127.0.0.1:{self._ear.getsockname()[1]}"),
-                *("--control", f"127.0.0.1:{self._control}"),
-                *("--studio-address", f"127.0.0.1:{self._studio}", "--studio-folder", self.folder),
-            ]
-            log = stack.enter_context(self.log.open("wb"))
-            self.process = stack.enter_context(
-                subprocess.Popen([*COMMAND, *map(str, [*arguments, *options])], stderr=log)
-            )
-            stack.callback(self.process.terminate)
-            until(lambda: "Ready" in self._logged() or self.process.poll() is not None)
-            assert self.process.poll() is None, self._logged()
-            self.url = re.search(r"Studio: (\S+)", self._logged())[1]
-            yield self
-        assert "Traceback" not in self._logged(), self._logged()
+        with Ear() as self.ear:
+            options = ("--model", self.model, "--osc", self.ear.address, *self._studio, *options)
+            with Served(*options, feed=self.feed) as self.served:
+                self.url = re.search(r"Studio: (\S+)", self.served.log)[1]
+                yield self
 
     @contextmanager
     def dancing(self, places=(0,)):
@@ -66,24 +34,10 @@ class Show:
                 yield dancers
 
     def all_of(self, address):
-        return [arguments for heard, arguments in list(self.heard) if heard == address]
+        return self.ear.all_of(address)
 
     def control(self, address, *arguments):
-        """Sends a command over OSC, and returns why it was refused, or None."""
-        since = len(self.heard)
-        self._ear.sendto(encode(address, *arguments), ("127.0.0.1", self._control))
-        replies = ("/mocap/ack", "/mocap/error")
-        (reply,) = until(
-            lambda: [a for name, a in self.heard[since:] if name in replies and a[0] == address]
-        )
-        return reply[1] if reply[1:] else None
-
-    def _listen(self):
-        with suppress(TimeoutError):
-            self.heard += decode(self._ear.recv(65536))
-
-    def _logged(self):
-        return self.log.read_text(errors="replace")
+        return self.served.command(self.ear, address, *arguments)
 
 
 class Dancers:
@@ -115,20 +69,3 @@ class Dancers:
         self._publisher.send(Frame(self._number, self._number / RATE, markers, source="<i>rig</i>"))
         self._number += 1
         time.sleep(0.5 / RATE)
-
-
-@contextmanager
-def repeating(work):
-    done = threading.Event()
-
-    def repeat():
-        while not done.is_set():
-            work()
-
-    thread = threading.Thread(target=repeat)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()

@@ -8,7 +8,7 @@ from mocap_stream.feed.sockets import Publisher
 from mocap_stream.frames import NO_MARKERS, Frame
 from tests.silhouettes.figures import masks, repetitions, write_bvh
 from tests.studio.drawn import AMBER, top_of
-from tests.studio.show import repeating, until
+from tools.rig import repeating, until
 
 
 def test_a_silhouette_is_shown_beside_its_joints_and_can_be_taught(show, page, run):

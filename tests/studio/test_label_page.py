@@ -10,8 +10,8 @@ from tests.teaching.live.bodies import repetition, taught
 
 
 @pytest.fixture(scope="module")
-def studio(tmp_path_factory, free_port):
-    show = Show(tmp_path_factory.mktemp("takes"), free_port)
+def studio(tmp_path_factory):
+    show = Show(tmp_path_factory.mktemp("takes"))
     save_model(taught("crouch"), show.model)
     with show.serving():
         yield show

@@ -4,9 +4,9 @@ import subprocess
 import psutil
 
 from mocap_stream.models.file import save_model
-from tests.studio.show import COMMAND, until
 from tests.teaching.live.bodies import taught
 from tools.benchmarks.harness.pages import stalled_page
+from tools.rig import COMMAND, until
 
 
 def has_ended(process):
@@ -17,16 +17,16 @@ def has_ended(process):
 
 
 def web_server(show):
-    children = psutil.Process(show.process.pid).children(recursive=True)
+    children = psutil.Process(show.served.process.pid).children(recursive=True)
     (server,) = [each for each in children if each.net_connections("tcp")]
     return server
 
 
 def test_the_learner_and_the_web_server_end_with_a_killed_service(show):
     with show.serving("--teach"), stalled_page(show.url):
-        children = psutil.Process(show.process.pid).children(recursive=True)
+        children = psutil.Process(show.served.process.pid).children(recursive=True)
         assert len(children) >= 2
-        show.process.kill()
+        show.served.process.kill()
         until(lambda: all(map(has_ended, children)))
 
 
@@ -42,7 +42,7 @@ def test_cues_go_on_while_the_web_server_is_frozen_and_after_it_dies(show):
             until(lambda: show.all_of("/mocap/1/count/crouch") == [[1], [2]])
         finally:
             server.kill()
-        until(lambda: "the studio has stopped" in show.log.read_text())
+        until(lambda: "the studio has stopped" in show.served.log)
         dancer.take("crouch")
         until(lambda: show.all_of("/mocap/1/count/crouch") == [[1], [2], [3]])
 

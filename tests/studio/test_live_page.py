@@ -6,9 +6,10 @@ from playwright.sync_api import expect
 
 from mocap_stream.models.file import load_model, save_model
 from tests.studio.drawn import AMBER, BLUE, WHITE, top_of
-from tests.studio.show import Show, until
+from tests.studio.show import Show
 from tests.teaching.live.bodies import taught
 from tools.benchmarks.harness.pages import stalled_page
+from tools.rig import until
 
 LABEL = "<b>plié</b>"
 DUET = """
@@ -108,8 +109,8 @@ class TestShowControl:
 
     @pytest.fixture(scope="class")
     @staticmethod
-    def duet(tmp_path_factory, free_port):
-        show = Show(tmp_path_factory.mktemp("duet"), free_port)
+    def duet(tmp_path_factory):
+        show = Show(tmp_path_factory.mktemp("duet"))
         save_model(taught("crouch", "reach"), show.model)
         (show.folder / "duet.toml").write_text(DUET)
         with show.serving("--config", show.folder / "duet.toml"), show.dancing((-1.5, 1.5)) as pair:
@@ -118,7 +119,7 @@ class TestShowControl:
     @pytest.fixture(autouse=True)
     def _on_stage(self, duet, page):
         self.show, self.dancers = duet
-        self.show.heard.clear()
+        self.show.ear.heard.clear()
         page.goto(self.show.url)
         expect(page.locator("#headline .pose")).to_have_text(["none", "none"])
 

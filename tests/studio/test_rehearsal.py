@@ -12,7 +12,7 @@ from mocap_stream.models.file import load_model
 from mocap_stream.recordings.labels import labels_path, read_labels
 from mocap_stream.recordings.loading import load_recording
 from mocap_stream.recordings.session import Recorder
-from tests.studio.show import until
+from tools.rig import until
 
 PATCH = Path(__file__).parents[2] / "configs" / "poses.pd"
 

@@ -1,7 +1,7 @@
 import { $ } from "./dom.js";
 import { explain, shortcut } from "./keys.js";
-import { listRecordings } from "./label/view.js";
 import { onSilence, onUpdate } from "./live/view.js";
+import { listRecordings } from "./label/view.js";
 import { follow } from "./service.js";
 
 function show(view) {
