@@ -51,18 +51,11 @@ def _status(port: Port) -> bytes:
 
 
 def _print(datagram: bytes, *, only_cues: bool = False) -> None:
-    from mocap_stream.osc.message import decode
+    from mocap_stream.osc.message import as_line, decode
 
     try:
         for address, arguments in decode(datagram):
             if not only_cues or (address.count("/") <= 3 and address.rpartition("/")[2] in _CUES):
-                click.echo(" ".join(map(_text, [address, *arguments])))
+                click.echo(as_line((address, arguments)))
     except MessageError as error:
         click.echo(f"Ignored a packet: {error}", err=True)
-
-
-def _text(argument: object) -> str:
-    if isinstance(argument, float):
-        return f"{argument:.3f}"
-    # A stranger's control characters must not reach the terminal.
-    return argument if isinstance(argument, str) and argument.isprintable() else repr(argument)

@@ -40,11 +40,12 @@ class Recogniser:
         named = [number for number, each in enumerate(rules, 1) if each.match]
         self._named = {self._poses[number]: 0.0 for number in named}
         own = bank.with_starts(np.isin(bank.start_poses(), named))
-        self._named_search = search_state(own, len(named)) if named else None
+        self._named_search = search_state(own, len(named))
         self._matches = np.zeros(len(self._poses))
         self._resting_in, self._settled = 0, False
 
         self.recognise(Frame(0, 0.0, NO_MARKERS))
+        _search_again(self._body, *self._named_search)
         self.matches()
 
     def recognise(self, frame: Frame) -> tuple[Pose, float]:
@@ -67,7 +68,7 @@ class Recogniser:
 
     def matches(self) -> dict[Pose, float]:
         fits = self._fits
-        if self._named_search:
+        if self._named:
             _search_again(self._body, *self._named_search)
             fits = self._named_search[-2]
         found = _ease_matches(self._body, fits, self._matches)
