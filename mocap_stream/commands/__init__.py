@@ -5,6 +5,7 @@ Command modules import the rest of the package inside their functions, so that `
 
 import logging
 import pkgutil
+import sys
 from importlib import import_module
 
 import click
@@ -29,9 +30,21 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:
             raise  # click ends quietly when a pipe's reader has left
+        except MemoryError as error:
+            remedy = "close other programs, or use a shorter recording or a smaller model"
+            raise click.ClickException(f"there is not enough memory: {remedy}") from error
         except OSError as error:
+            _drop_unwritable_output()
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from error
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python tries again on its way out, and prints the same fault as a crash."""
+    try:
+        click.echo(nl=False)
+    except OSError:
+        sys.stdout = None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

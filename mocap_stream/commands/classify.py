@@ -39,7 +39,8 @@ def classify(
 
     model, recording = load_model(model_file), load_recording(recording_file, **space)
     pipeline = Pipeline(model, settings_for(model, recording, config))
-    steps = steps_with_progress(pipeline, recording, controls=controls, quiet=sys.stdout.isatty())
+    is_on_screen = sys.stdout is not None and sys.stdout.isatty()
+    steps = steps_with_progress(pipeline, recording, controls=controls, quiet=is_on_screen)
     rows = event_rows(steps) if events else frame_rows(steps)
     while text := "".join(islice(rows, _ROWS_PER_WRITE)):
         click.echo(text.encode(), nl=False)  # as bytes: UTF-8 whatever the console's code page

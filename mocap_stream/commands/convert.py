@@ -7,6 +7,7 @@ import click
 
 from mocap_stream.commands.options import EXISTING_FILE, NEW_FILE
 from mocap_stream.commands.options.space import space_options
+from mocap_stream.signals import interrupt, on_stop_signal
 
 
 @click.command()
@@ -32,5 +33,6 @@ def convert(source: Path, target: Path, to_up: str, force: bool, space: dict[str
     if target.exists() and not force:
         raise RecordingError(f"{target} exists: give OUT another name, or replace it with --force")
     recording = load_recording(source, **space)
-    save_recording(recording, target, up=to_up, progress=True)
+    with on_stop_signal(interrupt):  # so that no half-written draft is left behind
+        save_recording(recording, target, up=to_up, progress=True)
     click.echo(f"Saved {len(recording):,} frames as {target}", err=True)

@@ -40,6 +40,8 @@ def evaluate(
 
     if picture and picture.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise MocapError(f"{picture} is no name for a picture: end it in .png, .svg or .pdf")
+    if picture and not picture.parent.is_dir():
+        raise MocapError(f"there is no folder {picture.parent}: make it, or save elsewhere")
     if picture and not find_spec("matplotlib"):
         raise MocapError("--picture needs matplotlib: install mocap-stream[plot]")
     model = load_model(model_file)

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 def info(file: Path, as_json: bool, config: "Config", space: dict[str, Any]) -> None:
     """Describe a recording, a silhouette library, or a model with its OSC addresses."""
     if file.suffix.lower() == ".model":
-        from mocap_stream.models.file import load_model
+        from mocap_stream.models.file import load_outline
         from mocap_stream.results.facts import describe_model, model_facts
 
-        facts, describe = model_facts(load_model(file), config), describe_model
+        facts, describe = model_facts(load_outline(file), config), describe_model
     elif file.suffix.lower() == ".library":
         from mocap_stream.silhouettes.file import describe_library
 

@@ -100,4 +100,6 @@ def _take(text: str) -> Path | tuple[str, Path]:
     label, equals, file = text.partition("=")
     if not equals or Path(text).is_file():
         return Path(text)
+    # Under an ASCII locale, what a UTF-8 terminal sent arrives undecoded.
+    label = label.encode(errors="surrogateescape").decode(errors="surrogateescape")
     return label, Path(file).expanduser()  # not every shell expands ~ after =

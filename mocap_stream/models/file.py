@@ -2,6 +2,8 @@
 
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
@@ -14,7 +16,7 @@ from numpy.typing import NDArray
 
 from mocap_stream.errors import ModelError
 from mocap_stream.frames import NO_MARKERS, Clip
-from mocap_stream.models.model import MAX_POSES, Example, Model
+from mocap_stream.models.model import MAX_POSES, Example, Learned, Model
 from mocap_stream.models.poses import NONE, Pose, check_poses
 from mocap_stream.saving import replacing
 
@@ -29,7 +31,6 @@ _DAMAGE = (
     LookupError,
     ArithmeticError,
     EOFError,
-    MemoryError,
     OSError,
     RuntimeError,
     SyntaxError,
@@ -94,12 +95,34 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
 
 def load_model(path: str | PathLike[str]) -> Model:
     """Read a model. A damaged file is refused whole."""
+    with _opened(path) as arrays:
+        manifest = _manifest(arrays, path)
+        clips = _unpack(arrays, [entry.frames for entry in manifest.examples])
+        learned = {name: arrays.read(_LEARNED + name) for name in manifest.learned}
+        return _model(manifest, clips, learned)
+
+
+def load_outline(path: str | PathLike[str]) -> Model:
+    """A model to describe, not to use: its arrays are checked for damage, but left on the disk."""
+    with _opened(path) as arrays:
+        manifest = _manifest(arrays, path)
+        arrays.check()
+        return _model(manifest, [Clip.from_frames([])] * len(manifest.examples), {})
+
+
+@contextmanager
+def _opened(path: str | PathLike[str]) -> Iterator["_Arrays"]:
     if not Path(path).exists():
         raise ModelError(f"{path} does not exist: make it with `mocap-stream train`")
     with Path(path).open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                return _read(_Arrays(archive, path), path)
+                yield _Arrays(archive, path)
+        except MemoryError:
+            raise ModelError(
+                f"{path} needs more memory than is free: close other programs. If it is a small "
+                "file, it is damaged: restore a copy"
+            ) from None
         except _DAMAGE as error:
             cause = " ".join(str(error).split())[:120]
             raise ModelError(
@@ -122,6 +145,10 @@ class _Arrays:
                 raise ValueError(f"its {name} are longer than it says")
         return array
 
+    def check(self) -> None:
+        if name := self._archive.testzip():
+            raise ValueError(f"{name} has the wrong checksum")
+
     def vector(self, name: str, dtype: type[np.generic]) -> NDArray[Any]:
         array = self.read(name)
         if array.dtype != dtype or array.ndim != 1:
@@ -129,7 +156,7 @@ class _Arrays:
         return array
 
 
-def _read(arrays: _Arrays, path: object) -> Model:
+def _manifest(arrays: _Arrays, path: object) -> _Manifest:
     text = arrays.read("manifest").tobytes()
     header = msgspec.json.decode(text, type=_Header)
     if header.format != FORMAT:
@@ -143,7 +170,10 @@ def _read(arrays: _Arrays, path: object) -> Model:
     labels = {pose.label for pose in (NONE, *manifest.poses)}
     if any(entry.label not in labels for entry in manifest.examples):
         raise ValueError("an example belongs to no pose")
-    clips = _unpack(arrays, [entry.frames for entry in manifest.examples])
+    return manifest
+
+
+def _model(manifest: _Manifest, clips: list[Clip], learned: Learned) -> Model:
     return Model(
         method=manifest.method,
         poses=manifest.poses,
@@ -153,7 +183,7 @@ def _read(arrays: _Arrays, path: object) -> Model:
         ),
         retired=manifest.retired,
         options=manifest.options,
-        learned={name: arrays.read(_LEARNED + name) for name in manifest.learned},
+        learned=learned,
         revision=manifest.revision,
     )
 

@@ -132,8 +132,10 @@ def _tally(pipeline: Pipeline, recording: Recording, spans: list[Span], tallies:
                 tally.given[pose.label] += 1
                 tally.right += pose.label == (span.label if span.label in taught else NONE.label)
 
+    name = str(recording.path).encode(errors="replace").decode()  # not every file name is text
+
     def note(kind: Verdict, time: float, who: int, label: str) -> None:
-        mistake = Mistake(str(recording.path), round(time, 6), who, kind, label)
+        mistake = Mistake(name, round(time, 6), who, kind, label)
         tallies[who, label].mistakes.append(mistake)
 
     pairing = pair_cues(events, spans)

@@ -29,7 +29,7 @@ def labelled_examples(
     settings = settings or Settings()
     cutters = [_Cutter(origin) for _ in range(settings.performers)]
     for span in sorted(spans, key=lambda span: span.start):
-        cutters[_checked(span.performer, settings) - 1].waiting.append(span)
+        cutters[_checked(span.performer, settings, origin) - 1].waiting.append(span)
     for bodies in _bodies(frames, settings):
         for cutter, frame in zip(cutters, bodies, strict=True):
             cutter.add(frame)
@@ -47,7 +47,7 @@ def demonstration(
 ) -> list[Example]:
     """The holds in a whole trial of one pose, however the performer went into it and left it."""
     settings = settings or Settings()
-    row = _checked(performer, settings) - 1
+    row = _checked(performer, settings, origin) - 1
     return demonstrated([bodies[row] for bodies in _bodies(frames, settings)], label, origin)
 
 
@@ -65,9 +65,12 @@ def demonstrated(body: list[Frame], label: str, origin: str = "") -> list[Exampl
     return cutter.finish()
 
 
-def _checked(performer: int | None, settings: Settings) -> int:
+def _checked(performer: int | None, settings: Settings, origin: str) -> int:
     if performer is not None and not 1 <= performer <= settings.performers:
-        raise ModelError(f"there is no performer {performer}: set --performers to at least that")
+        raise ModelError(
+            f"there is no performer {performer} in {origin or 'the frames'}: "
+            f"give --performers {max(performer, 1)} or more"
+        )
     return performer or 1
 
 

@@ -38,6 +38,18 @@ def test_a_model_lists_its_addresses(run, model):
     assert {"/mocap/1/count/etire", "/mocap/2/match/etire"} < set(pose["addresses"])
 
 
+def test_a_model_with_one_wrong_bit_is_refused(run, model):
+    data = bytearray(model.read_bytes())
+    data[len(data) // 2] ^= 1
+    model.write_bytes(data)
+    assert "damaged" in run("info", model, fails=True).stderr
+
+
+def test_a_session_cut_off_at_its_start_is_called_damaged(run, take):
+    take.write_bytes(take.read_bytes()[:200])
+    assert "cut off" in run("info", take, fails=True).stderr
+
+
 def test_the_addresses_are_those_that_the_config_pins(run, model, tmp_path):
     (tmp_path / "show.toml").write_text('[poses.etire]\nslug = "up"')
     assert "/mocap/1/pose/up " in run("info", model, "--config", tmp_path / "show.toml").stdout

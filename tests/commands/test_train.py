@@ -90,6 +90,19 @@ def test_a_recorded_duet_teaches_from_the_performer_named(run, model, tmp_path):
     assert load_model(model).examples[0].hold()[0].markers[:, 0].max() < 1
 
 
+def test_a_performer_too_many_names_the_recording(run, model, tmp_path):
+    duet = save_take(tmp_path / "duet.mocap", perform([("reach", 1)])[0], [Span(0, 1, "up", 2)])
+    message = run("train", duet, "-o", model, fails=True).stderr
+    assert "performer 2 in duet.mocap" in message
+    assert "--performers 2" in message
+
+
+def test_a_label_that_the_locale_left_undecoded_is_read_as_utf8(run, take, model):
+    label = "plié".encode().decode("ascii", "surrogateescape")
+    run("train", f"{label}={take('a.mocap', 'reach', labelled=False)}", "-o", model)
+    assert names(model) == [("plié", "plie", 1)]
+
+
 def test_a_model_is_replaced_only_when_asked(run, take, model):
     run("train", take("a.mocap", "wide"), "-o", model)
     other = take("b.mocap", "reach")

@@ -1,3 +1,4 @@
+import re
 import tracemalloc
 
 import numpy as np
@@ -77,6 +78,7 @@ def test_same_take_however_it_is_saved(tmp_path, kind, saving):
 def test_cells_read_as_float_reads_them(rows, data):
     form = data.draw(st.sampled_from(["{!r}", "{:+.3f}", "{:.4E}", "{:08.1f}"]))
     cells = [["" if value is None else form.format(value) for value in row] for row in rows]
+    cells = [[re.sub("0+(?=inf|nan)", "", cell) for cell in row] for row in cells]  # or no number
     text = "".join(",".join(row) + "\n" for row in cells).encode()
     (block,) = read_cells(text, ord(","), 1, Wanted.of(range(6), 6), keep_empty=False)
     expected = [

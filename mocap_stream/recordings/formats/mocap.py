@@ -193,6 +193,8 @@ class Session(Recording):
                 else:
                     self.date = datetime.fromisoformat(head.date) if head.date else None
                     self.settings = head.settings
+        if not self._length and self._unreadable:
+            raise RecordingError("it is damaged, or cut off before its first frames: copy it again")
         if not self._length:
             raise RecordingError("it has no frames: nothing was on the feed while it was recorded")
         if self._unreadable:

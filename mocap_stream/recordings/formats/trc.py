@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+import msgspec
 import numpy as np
 
 from mocap_stream.errors import RecordingError
@@ -67,8 +68,13 @@ def encode(grid: Grid, file_name: str) -> Iterator[bytes]:
         [],
     )
     yield "".join("\t".join(map(str, row)) + "\n" for row in header).encode(errors="replace")
-    line, first = b"%d\t%.6f" + b"\t%.3f" * (3 * width) + b"\n", 0
+    first = 0
     for block in grid.blocks():
-        rows = np.arange(first, first := first + len(block))
-        cells = np.column_stack([rows + 1, rows / grid.rate, block.reshape(len(block), -1)])
-        yield (line * len(block) % tuple(cells.ravel().tolist())).replace(b"nan", b"")
+        rows = range(first, first := first + len(block))
+        points = block.reshape(len(block), -1).astype(float).round(3).tolist()
+        # A JSON encoder writes numbers several times faster than formatting does.
+        lines = (
+            b"%d,%.6f,%b\n" % (row + 1, row / grid.rate, msgspec.json.encode(cells)[1:-1])
+            for row, cells in zip(rows, points, strict=True)
+        )
+        yield b"".join(lines).replace(b"null", b"").replace(b",", b"\t")
