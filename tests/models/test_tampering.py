@@ -57,12 +57,14 @@ def try_changed_models(*paths):
         print(model.method, "ran")
 
 
-def test_no_learned_array_leads_a_kernel_out_of_bounds(tmp_path):
+def test_no_learned_array_leads_a_kernel_out_of_bounds(tmp_path, request):
     paths = [tmp_path / f"{method}.model" for method in ("paper", "robust")]
     for path in paths:
         save_model(taught(path.stem), path)
-    # A cache of its own: kernels that were compiled without the checks must not be reused.
-    checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_OPT": "0"}
+    # Kernels compiled without the checks must not be reused. These are, until their source changes.
+    cache = getattr(request.config, "cache", None)
+    kernels = cache.mkdir("checked-kernels") if cache else tmp_path
+    checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(kernels), "NUMBA_OPT": "1"}
     code = "import sys, tests.models.test_tampering as t; t.try_changed_models(*sys.argv[1:])"
     result = subprocess.run(
         [sys.executable, "-Wignore", "-c", code, *paths],
