@@ -11,9 +11,7 @@ from mocap_stream.frames import Clip
 from mocap_stream.models.model import Example
 from mocap_stream.recognition.cascade import rejection_stage
 from mocap_stream.recognition.paper import features
-from mocap_stream.recordings.labels import labels_path, read_labels
-from tools.benchmarks.harness import print_table
-from tools.data import DATA
+from tools.benchmarks.harness import print_table, rehab
 
 POSES, MARKERS = 22, 35
 BASELINE_OPERATIONS = 10 * POSES * MARKERS + 6 * MARKERS - 1
@@ -43,7 +41,7 @@ def repetitions(person: Path) -> list[Shapes]:
     for path in sorted(person.glob("*.c3d")):
         recording = ms.load_recording(path)
         markers, rate = recording.dense(), recording.rate
-        holds = [span for span in read_labels(labels_path(path)) if span.label != "none"]
+        holds = rehab.Take.read(path).holds
         poses.append([markers[round(h.start * rate) : round(h.end * rate)] for h in holds])
     return poses
 
@@ -123,7 +121,7 @@ def stage_shares(result: Trial) -> np.ndarray:
 
 
 def main() -> None:
-    people = [repetitions(person) for person in sorted((DATA / "rehab").iterdir())]
+    people = [repetitions(person) for person in rehab.people()]
     random = np.random.default_rng(0)
     splits = [random_split(poses, random) for poses in people]
     results = {resolution: pooled(splits, resolution) for resolution in PAPERS_TABLE_2}

@@ -15,9 +15,8 @@ from sklearn.cluster import DBSCAN
 import mocap_stream as ms
 from mocap_stream.frames import Frame, Markers
 from mocap_stream.performers.tracker import Tracker
-from mocap_stream.recordings.labels import labels_path, read_labels
 from mocap_stream.settings import Settings
-from tools.benchmarks.harness import print_table, side_by_side
+from tools.benchmarks.harness import print_table, rehab, side_by_side
 from tools.data import DATA
 from tools.scenes import (
     RATE,
@@ -35,7 +34,6 @@ from tools.scenes import (
 STAGE = {"hide": 4, "ghosts": 2}
 APART, PASSING, PASSES = 1.5, 0.7, 50
 DBSCAN_EVERY, DBSCAN_RADIUS = 8, 0.35
-PEOPLE = sorted((DATA / "rehab").glob("s*"))
 POOLS = {
     "walking": ["formats/c3d/motion_analysis_Walk1.c3d", "formats/trc/opensim_subject01_walk1.trc"],
     "exercising": ["rehab/s0[578]/*.c3d"],
@@ -106,17 +104,13 @@ class Contest:
 
 def rehearsed(person: Path, random: np.random.Generator) -> tuple[ms.Model, list[Exercise]]:
     """A model taught from the first three holds of each take, and the takes from the sixth on."""
-    examples, tests = [], []
+    tests = []
     for path in sorted(person.glob("*.c3d")):
-        spans = read_labels(labels_path(path))
-        holds = [span for span in spans if span.label != "none"]
-        until, start = ((holds[n - 1].end + holds[n].start) / 2 for n in (3, 5))
-        taught = [span._replace(end=min(span.end, until)) for span in spans if span.start < until]
-        examples += ms.labelled_examples(ms.load_recording(path), taught)
-        first = round(start * RATE)
+        tested = rehab.Take.read(path).tested()
+        first = round(tested.frames[0].time * RATE)
         labels = {
             number - first: span.label
-            for span in holds[5:]
+            for span in tested.holds
             for number in range(*np.ceil(RATE * np.array([span.start, span.end])).astype(int))
         }
         tests.append((take_of(path)[first:], labels))
@@ -125,7 +119,7 @@ def rehearsed(person: Path, random: np.random.Generator) -> tuple[ms.Model, list
         placed = turned(take - np.median(centres(take), axis=0), random.uniform(0, 2 * np.pi))
         part = Part.of(stretched(placed, frames), **STAGE, seed=random.integers(2**31))
         exercises.append(Exercise(part, labels))
-    return ms.teach(ms.Model(), examples), exercises
+    return ms.teach(ms.Model(), rehab.taught_examples(person)), exercises
 
 
 def on_grid(cast: Sequence[Exercise]) -> Scene:
@@ -217,7 +211,7 @@ def speed_rows(model: ms.Model, exercises: list[Exercise]) -> Iterator[list[str]
 
 def main() -> None:
     random = np.random.default_rng(0)
-    rehearsals = [rehearsed(person, random) for person in PEOPLE]
+    rehearsals = [rehearsed(person, random) for person in rehab.people()]
     rows = chain(
         apart_rows(rehearsals, random),
         pass_rows(random),

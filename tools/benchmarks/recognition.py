@@ -8,49 +8,23 @@ from sklearn.svm import SVC
 
 import mocap_stream as ms
 from mocap_stream.feed.faults import restage
-from mocap_stream.recordings.labels import labels_path, read_labels
-from tools.benchmarks.harness import figure, print_table, side_by_side
-from tools.data import DATA
+from tools.benchmarks.harness import figure, print_table, rehab, sessions, side_by_side
+from tools.benchmarks.harness.forest import histograms
+from tools.benchmarks.harness.references import numpy_paper
 
 METHODS = ("paper", "robust")
 COUNTS = (10, 100, 1000)
-PERSON = DATA / "rehab" / "s01"
-
-
-def numpy_paper(model: ms.Model) -> Callable[[ms.Frame], int]:
-    """The paper's method with every step vectorised."""
-    means, thresholds = model.learned["bounds"]
-    bins, r_max = means.shape[1] + 1, model.options["r_max"]
-    wavelets = [
-        np.kron(np.eye(2**level), np.repeat([1, -1], bins >> level + 1)) / (bins >> level)
-        for level in range(bins.bit_length() - 1)
-    ]
-    haar = np.concatenate(wavelets)
-
-    def classify(frame: ms.Frame) -> int:
-        radii = np.linalg.norm(frame.markers - frame.markers.mean(axis=0), axis=1)
-        counts = np.bincount(np.minimum(radii * (bins / r_max), bins - 1).astype(int), None, bins)
-        deviations = np.abs(haar @ counts - means)
-        distances = np.where((deviations <= thresholds).all(axis=1), deviations.sum(axis=1), np.inf)
-        nearest = distances.argmin()
-        return nearest + 1 if distances[nearest] < np.inf else 0
-
-    return classify
-
-
-def histograms(frame: ms.Frame) -> np.ndarray:
-    """Of distance from the centroid, distance from the vertical axis, and height."""
-    centred = frame.markers - frame.markers.mean(axis=0)
-    measures = np.linalg.norm(centred, axis=1), np.hypot(*centred.T[:2]), frame.markers[:, 2] / 2
-    counts = [np.bincount((each * 14).astype(int).clip(0, 15), None, 16) for each in measures]
-    return np.concatenate(counts) / len(centred)
 
 
 def numpy_svc(model: ms.Model) -> Callable[[ms.Frame], int]:
     """What a general learner would do, taught from every fifth frame of the same examples."""
-    samples = [(histograms(f), each.label) for each in model.examples for f in each.hold()[::5]]
+    samples = [
+        (histograms(frame.markers), each.label)
+        for each in model.examples
+        for frame in each.hold()[::5]
+    ]
     svc = SVC().fit(*zip(*samples, strict=True))
-    return lambda frame: svc.predict(histograms(frame)[None])[0]
+    return lambda frame: svc.predict(histograms(frame.markers)[None])[0]
 
 
 def microseconds(sides: dict, frames: list[ms.Frame], rounds: int = 5) -> dict:
@@ -81,19 +55,9 @@ def per_frame_row(work: str, model: ms.Model, frames: list, reference: Callable,
     return [work, *times, f"{ratio:.1f} x", f"{goal} x", f"{taken['all']:.1f} µs"]
 
 
-def first_three_holds() -> list:
-    examples = []
-    for path in sorted(PERSON.glob("*.c3d")):
-        spans = read_labels(labels_path(path))
-        fourth = [span for span in spans if span.label != "none"][3]
-        taught = [span for span in spans if span.end <= fourth.start]
-        examples += ms.labelled_examples(ms.load_recording(path), taught)
-    return examples
-
-
 def last_seconds() -> list[ms.Frame]:
     """The end of each take in turn, with four markers hidden and two ghosts."""
-    takes = [list(ms.load_recording(path))[-400:] for path in sorted(PERSON.glob("*.c3d"))]
+    takes = [take.frames[-400:] for take in rehab.takes(rehab.people()[0]).values()]
     staged = (restage(take, hide=4, ghosts=2, seed=seed) for seed, take in enumerate(takes))
     return list(ms.frames_from((frame.markers for take in staged for frame in take), 100))
 
@@ -114,9 +78,13 @@ def main() -> None:
     def generated_model(method: str, count: int) -> ms.Model:
         return ms.teach(ms.Model(method), (each for own in generated[:count] for each in own))
 
-    examples = first_three_holds()
+    examples = rehab.taught_examples(rehab.people()[0])
     paper, robust = generated_model("paper", 22), ms.teach(ms.Model("robust"), examples)
-    ours, reference = recognise(paper), numpy_paper(paper)
+    ours, vectorised = recognise(paper), numpy_paper(paper)
+
+    def reference(frame: ms.Frame) -> int:
+        return vectorised(frame.markers)
+
     assert np.mean([ours(frame)[0].index == reference(frame) for frame in dance]) > 0.99
     print_table(
         "One frame through the Python API",
@@ -153,7 +121,7 @@ def main() -> None:
         "last column only shows that they are still told apart; it is no measure of accuracy."
     )
 
-    takes = sorted(PERSON.glob("*.c3d"))
+    takes = sessions.exercises()
     sides = {(m, "teach"): partial(ms.teach, ms.Model(m), examples) for m in METHODS}
     sides |= {(m, "train"): partial(ms.train, takes, method=m) for m in METHODS}
     taken = side_by_side(sides, rounds=3)

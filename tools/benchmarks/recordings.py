@@ -1,11 +1,8 @@
-"""Loading each format beside a plain reader, and the size, memory and speed of a long session."""
+"""Loading each format beside a plain reader, and the size and memory of a long session."""
 
 import csv
 import logging
-import subprocess
-import sys
 import tempfile
-import time
 import tracemalloc
 import warnings
 from itertools import cycle, islice
@@ -14,10 +11,8 @@ from pathlib import Path
 import c3d
 import numpy as np
 
-from mocap_stream.frames import Frame
 from mocap_stream.recordings.loading import load_recording
-from mocap_stream.recordings.session import Recorder
-from tools.benchmarks.harness import print_table, side_by_side
+from tools.benchmarks.harness import print_table, sessions, side_by_side
 from tools.data import DATA
 
 C3D_FILES = (
@@ -34,7 +29,6 @@ TEXT_FILES = {
     "formats/qualisys_tsv/Measurement1.tsv": ("\t", 12, 2),
 }
 LONG_TAKE = 7200
-RATE, MARKERS = 120, 50
 
 
 def bare_c3d(path):
@@ -81,17 +75,6 @@ def loading(folder):
             )
 
 
-def record_session(path, takes, seconds):
-    """The takes in turn, with markers added beside the body's own to make up the number."""
-    bodies = np.concatenate([load_recording(take).dense() for take in takes])
-    bodies = np.concatenate([bodies, bodies[:, : MARKERS - bodies.shape[1]] + 0.02], axis=1)
-    with Recorder(path) as recorder:
-        for number, markers in enumerate(islice(cycle(bodies), seconds * RATE)):
-            recorder.add(Frame(number, 1.8e9 + number / RATE, markers))
-    assert recorder.failure is None
-    return path
-
-
 def peak_memory(path):
     tracemalloc.start()
     for _ in load_recording(path):
@@ -101,25 +84,12 @@ def peak_memory(path):
     return f"{peak / 1e6:.1f} MB"
 
 
-def command(*arguments):
-    start = time.perf_counter()
-    program = [sys.executable, "-m", "mocap_stream", *map(str, arguments)]
-    subprocess.run(program, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - start
-
-
 def session(folder):
-    takes, model = sorted((DATA / "rehab" / "s01").glob("*.c3d")), folder / "ten.model"
-    minute = record_session(folder / "minute.mocap", takes, 60)
-    hour = record_session(folder / "hour.mocap", takes, 3600)
-    command("train", *takes, "-o", model)
-    command("classify", model, minute)  # compiles the kernels, if this is their first use
+    minute = sessions.exercising(folder / "minute.mocap", 60)
+    hour = sessions.exercising(folder / "hour.mocap", 3600)
     yield "On disk", f"{hour.stat().st_size / 1e6:.0f} MB", "under 300 MB"
     yield "Memory to read a minute", peak_memory(minute), ""
     yield "Memory to read the hour", peak_memory(hour), "the same"
-    yield "`info`", f"{command('info', hour):.2f} s", ""
-    speed = 3600 / command("classify", model, hour)
-    yield "`classify`, ten poses, with start-up", f"{speed:.0f} x real time", "100 x"
 
 
 def main() -> None:
@@ -132,6 +102,6 @@ def main() -> None:
             "`float` on each cell. `load_recording` also drops model points and copies, and finds "
             "the units and up axis. The longer text files repeat the shorter ones' rows."
         )
-        title = f"A one-hour session, {RATE} Hz, {MARKERS} markers"
+        title = f"A one-hour session, {sessions.RATE} Hz, {sessions.MARKERS} markers"
         print_table(title, ("Measure", "Result", "Goal"), session(Path(name)))
     logging.disable(logging.NOTSET)

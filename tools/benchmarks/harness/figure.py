@@ -21,14 +21,22 @@ def random_poses(count: int, random: np.random.Generator) -> np.ndarray:
     return _unit(_REST + _FREEDOM * random.normal(size=(count, *_REST.shape)))
 
 
-def repetition(pose: np.ndarray, random: np.random.Generator, start: int = 0) -> list[Frame]:
+def repetition(
+    pose: np.ndarray,
+    random: np.random.Generator,
+    start: int = 0,
+    *,
+    rate: int = RATE,
+    markers: int = len(_SKIN),
+) -> list[Frame]:
     """Two seconds: rest, move in by 0.75 s, hold until 1.25 s, move out. No two are the same."""
-    times = np.arange(2 * RATE) / RATE
+    times = np.arange(2 * rate) / rate
     way = np.interp(times, [0.15, 0.75, 1.25, 1.85], [0, 1, 1, 0])[:, None, None]
     target = pose + random.normal(0, 0.03, pose.shape)
-    markers = _markers(_unit(_REST + (target - _REST) * (1 - np.cos(np.pi * way)) / 2))
-    markers += random.normal(0, 0.001, markers.shape)
-    return [Frame(number, number / RATE, each) for number, each in enumerate(markers, start)]
+    body = _markers(_unit(_REST + (target - _REST) * (1 - np.cos(np.pi * way)) / 2))
+    body = body if markers == len(_SKIN) else _with_markers(body, markers)
+    body += random.normal(0, 0.001, body.shape)
+    return [Frame(number, number / rate, each) for number, each in enumerate(body, start)]
 
 
 def demonstration(label: str, pose: np.ndarray, random: np.random.Generator) -> Example:
@@ -50,3 +58,9 @@ def _markers(directions: np.ndarray) -> np.ndarray:
     body = np.stack(markers, axis=1) + _SKIN
     body[..., 2] -= body[..., 2].min(axis=1, keepdims=True)
     return body
+
+
+def _with_markers(body: np.ndarray, count: int) -> np.ndarray:
+    """Some of the markers, or small clusters in their place."""
+    chosen = np.linspace(0, len(_SKIN) - 1, count).round().astype(int)
+    return body[:, chosen] + np.random.default_rng(0).normal(0, 0.02, (count, 3))
