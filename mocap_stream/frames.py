@@ -5,31 +5,40 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Markers = NDArray[np.float32]
 """N x 3 and C-contiguous, in any order. A row that is not finite is a hidden marker."""
 
 MAX_MARKERS = 10_000
 NO_MARKERS: Markers = np.empty((0, 3), np.float32)
+_FLOAT32 = np.dtype(np.float32)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, init=False)
 class Frame:
     """One instant of a feed or a recording: markers, or a silhouette as PNG bytes."""
 
     number: int
     time: float
     markers: Markers
-    mask: bytes | None = None
-    source: str = ""
+    mask: bytes | None
+    source: str
 
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        number: int,
+        time: float,
+        markers: ArrayLike,
+        mask: bytes | None = None,
+        source: str = "",
+    ) -> None:
+        self.number, self.time, self.mask, self.source = number, time, mask, source
         # The kernels check no bounds, and are compiled for this one kind of array.
-        self.markers = markers = np.array(self.markers, np.float32, order="C")
-        if markers.ndim != 2 or markers.shape[1] != 3:
-            if markers.size:
-                raise ValueError(f"markers must be N x 3, not of shape {markers.shape}")
+        self.markers = copy = np.array(markers, _FLOAT32, order="C")
+        if copy.ndim != 2 or copy.shape[1] != 3:
+            if copy.size:
+                raise ValueError(f"markers must be N x 3, not of shape {copy.shape}")
             self.markers = NO_MARKERS
 
 

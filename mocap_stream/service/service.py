@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import TYPE_CHECKING
 
 from mocap_stream.config import Config
@@ -15,6 +15,7 @@ from mocap_stream.recognition.methods import up_to_date
 from mocap_stream.recordings.fit import FitCheck
 from mocap_stream.service.commands import Commands
 from mocap_stream.service.health import Health
+from mocap_stream.service.understudy import Understudy
 
 if TYPE_CHECKING:
     from mocap_stream.silhouettes.live import Found
@@ -28,6 +29,7 @@ class Service:
         self._fit = FitCheck((each.clip for each in model.examples), config.performers)
         # The examples are most of a model's size, and only learning needs them.
         self.pipeline = Pipeline(replace(up_to_date(model), examples=()), config)
+        self._understudy = Understudy(self.pipeline.model)
         self.outputs = Outputs(config.osc, self.pipeline)
         self.health = Health(endpoint)
         self.health.senders = self.outputs.senders
@@ -47,6 +49,8 @@ class Service:
         self.outputs.send_frame(frame.number, results)
         now = perf_counter()
         self.health.latencies.append(now - arrival)
+        if self._understudy.has_time:
+            sleep(0)  # a receiver that wakes on this core would otherwise wait for the rest
         if events := self.pipeline.cue(results):
             self._send(events)
         self.outputs.send_streams(results, now)
@@ -57,6 +61,7 @@ class Service:
             step = Step(frame, results, events)
             for watcher in self.step_watchers:
                 watcher(step)
+        self._understudy.follow(results[0].body.frame, arrival)
 
     def witness(self, frame: Frame) -> None:
         for watcher in self.frame_watchers:
