@@ -3,6 +3,8 @@
 Command modules import the rest of the package inside their functions, so that `--help` is quick.
 """
 
+import atexit
+import gc
 import logging
 import pkgutil
 import sys
@@ -11,6 +13,8 @@ from importlib import import_module
 import click
 
 from mocap_stream.errors import MocapError
+
+_BATCH_COMMANDS = ("train", "classify", "evaluate", "report")
 
 
 class _Commands(click.Group):
@@ -53,3 +57,7 @@ def main() -> None:
     """Pose cues from motion capture: unlabeled markers in, OSC out."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("mocap_stream").setLevel(logging.INFO)
+    if click.get_current_context().invoked_subcommand in _BATCH_COMMANDS:
+        # Searching Numba's objects for garbage, as it loads and at exit, is much of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)

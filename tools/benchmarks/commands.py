@@ -135,7 +135,7 @@ def main() -> None:
             (folder / str(case)).mkdir()
             columns[case] = case_times(shell, folder / str(case), case)
         rows = [
-            [f"`{work}`", *(f"{column[work]:.2f} s" for column in columns.values())]
+            [f"`{work}`", *(f"{column[work] * 1000:,.0f} ms" for column in columns.values())]
             for work in columns[CASES[0]]
         ]
         print_table("A minute's recording", ["Work", *CASES], rows)
