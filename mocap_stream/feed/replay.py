@@ -12,6 +12,8 @@ from mocap_stream.frames import Frame
 _OTHER_SUBSCRIBERS_SECONDS = 0.25
 """ZeroMQ retries a connection every 0.1 to 0.2 s, so those who wait join within this."""
 _LONGEST_CATCH_UP = 1.0
+_SHORTEST_SLEEP = 0.0005
+"""At high speed a few frames go together: waking for each would cost more than sending it."""
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +76,6 @@ def paced(frames: Iterable[Frame], speed: float = 1.0) -> Iterator[Frame]:
         if origin is None or frame.time < last or now > origin + last / speed + _LONGEST_CATCH_UP:
             origin = now - frame.time / speed
         last = frame.time
-        if (early := origin + frame.time / speed - now) > 0:
+        if (early := origin + frame.time / speed - now) > _SHORTEST_SLEEP:
             time.sleep(early)
         yield frame

@@ -1,5 +1,6 @@
 """Chen and Sundaram's shape rejection, as published. Equation numbers are theirs."""
 
+import logging
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -17,6 +18,8 @@ from mocap_stream.recognition.cascade import Floats, class_bounds, haar_details,
 REVISION = 1
 DEFAULT_RESOLUTION = 4
 MAX_RESOLUTION = 12
+
+log = logging.getLogger(__name__)
 
 
 def learn(model: Model) -> Model:
@@ -64,6 +67,8 @@ def features(shapes: Iterable[Markers], r_max: float, resolution: int) -> Floats
 
 class Recogniser:
     def __init__(self, model: Model, rules: Sequence[Rules]) -> None:
+        if any(each.side != "taught" or each.match or each.pose.sensitivity != 1 for each in rules):
+            log.warning("The paper's method ignores sensitivity, side and match: use robust")
         self._poses = (NONE, *(each.pose for each in rules))
         self._bounds = _bounds(model)
         self._r_max = float(model.options.get("r_max", 0.0))

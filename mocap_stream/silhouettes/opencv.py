@@ -10,7 +10,7 @@ try:
     import cv2
 except ImportError as error:
     raise MocapError(
-        f"silhouettes need OpenCV ({error}): pip install 'mocap-stream[camera]'"
+        f"silhouettes need OpenCV ({error}): in the project's folder, run pip install '.[camera]'"
     ) from None
 
 __all__ = ["Image", "cv2"]

@@ -72,4 +72,4 @@ def test_without_opencv_one_line_names_the_install_command(command, motion, libr
     )
     assert done.returncode == 1
     (line,) = done.stderr.splitlines()
-    assert "pip install 'mocap-stream[camera]'" in line
+    assert "pip install '.[camera]'" in line
