@@ -47,8 +47,7 @@ def _is_plain(body: Body, axis: int) -> bool:
     is_only = body.allows[axis] and body.allows.sum() == 1 and not body.is_tall[_Z]
     is_planted = (body.touches[axis] or is_only) and _SOLES[0] < body.lowest[axis] < _SOLES[1]
     rests = _Z in beds and body.wander[_Z] <= body.wander[axis]
-    is_upright = is_whole or (body.is_tall[axis] and not body.is_tall[_Z] and _Z not in beds)
-    return bool(is_upright and is_planted and not rests)
+    return bool(is_whole and is_planted and not rests)  # spread arms are as long as a short body
 
 
 def _beds(body: Body) -> list[int]:
