@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mocap_stream.frames import Frame
 
-Distances = Callable[[int | slice, slice], NDArray[np.float32]]
+Distances = Callable[[int | slice, slice | NDArray[np.intp]], NDArray[np.float32]]
 """Metres between the shapes of frames: one against many, or many against as many."""
 
 _ALL = slice(None)
@@ -22,6 +22,7 @@ _STILL = 0.04
 _SLOW_SHARE = 0.3
 _SPEED_SECONDS = 0.1
 _LONG_PAUSE = 1.0
+_MOST_PAUSES = 200
 _INSTANT = 1e-4
 _HELD_SHARE = 0.15
 """A hold reaches this share of the way back from its pause."""
@@ -60,9 +61,14 @@ def find_holds(frames: list[Frame]) -> list[tuple[float, float]]:
         > max(_SAME, (0.25 if pause.seconds > 0.5 else 0.5) * from_first[-1])
     ]
     if inner:
-        best = peak(max(inner, key=merit))
+        # What is repeated counts for more than a single stumble, however large.
+        peaks, merits = np.array([*map(peak, inner)]), np.array([*map(merit, inner)])
+        repeats = [
+            np.sum(apart(each, peaks) < 0.3 * from_ends[each]) for each in peaks[:_MOST_PAUSES]
+        ]
+        best = int(peaks[np.argmax(merits[:_MOST_PAUSES] * np.minimum(repeats, 3) ** 0.5)])
         away, reach = apart(best, _ALL), float(from_ends[best])
-        held = [each for each in map(peak, inner) if away[each] < 0.6 * reach < from_ends[each]]
+        held = [each for each in peaks.tolist() if away[each] < 0.6 * reach < from_ends[each]]
     else:
         # It begins or ends in the pose. Of a rest and a pose, the pose more often comes last.
         longest = max(pause.seconds for pause in pauses)

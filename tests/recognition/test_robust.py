@@ -182,6 +182,12 @@ def test_an_example_of_none_rules_out_a_near_miss(model):
     assert (cues(model, frames), cues(wiser, frames)) == (["kick", "kick"], ["kick"])
 
 
+def test_standing_at_rest_can_be_a_pose_too(model):
+    standing = ms.demonstration(perform(({"left": 16}, 0.1, 1))[20:], "standing")
+    frames = perform(*visit(KICK))
+    assert cues(ms.teach(model, standing), frames) == ["standing", "kick", "standing"]
+
+
 def test_a_pose_is_not_cued_while_the_limb_that_makes_it_is_hidden(model):
     without_right_arm = moved(perform(*visit(OVERHEAD)), lambda m: np.delete(m, range(6, 12), 0))
     assert cues(model, without_right_arm) == []
