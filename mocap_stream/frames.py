@@ -56,12 +56,15 @@ class Clip:
     @classmethod
     def from_frames(cls, frames: Iterable[Frame]) -> Self:
         frames = list(frames)
-        seen = [visible(frame.markers) for frame in frames]
+        seen = [frame.markers for frame in frames]
+        points = np.concatenate([NO_MARKERS, *seen])
+        if not np.isfinite(points).all():
+            seen, points = [*map(visible, seen)], visible(points)
         has_masks = any(frame.mask is not None for frame in frames)
         return cls(
             times=np.array([frame.time for frame in frames], np.float64),
             offsets=np.cumsum([0, *map(len, seen)], dtype=np.int64),
-            points=np.concatenate([NO_MARKERS, *seen], dtype=np.float32),
+            points=points,
             masks=tuple(frame.mask or b"" for frame in frames) if has_masks else (),
         )
 

@@ -43,7 +43,9 @@ def evaluate(
     if picture and not picture.parent.is_dir():
         raise MocapError(f"there is no folder {picture.parent}: make it, or save elsewhere")
     if picture and not find_spec("matplotlib"):
-        raise MocapError("--picture needs matplotlib: install mocap-stream[plot]")
+        raise MocapError(
+            "--picture needs matplotlib: in the project's folder, pip install '.[plot]'"
+        )
     model = load_model(model_file)
     takes = [file for file in files if not file.name.lower().endswith(".labels.csv")]
     if not takes:

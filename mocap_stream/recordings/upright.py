@@ -3,8 +3,8 @@
 from mocap_stream.recordings.bodies import AXES, Body
 
 _X_Y_Z = range(3)
-_Z = AXES.index("z")
-_OFF_FLOOR = (AXES.index("y"), AXES.index("-z"))
+_Y, _Z = AXES.index("y"), AXES.index("z")
+_OFF_FLOOR = (_Y, AXES.index("-z"))
 """Common enough to be believed of someone whose feet are not at 0."""
 _FEWEST_MARKERS = 6
 # In metres.
@@ -13,6 +13,7 @@ _LYING_DEPTH = 0.3
 _FULL_HEIGHT = 1.3
 _HIGHEST_BED = 1.2
 _HIGHEST_FOOT, _WITH_FEET = 0.2, 1.45
+_HEAD = (1.15, 2.4)
 _SOLES = (-0.03, 0.1)
 _RESTING, _PLANTED, _CROSSING = 0.03, 0.08, 0.45
 
@@ -107,6 +108,10 @@ def _of_part(body: Body, usual: str | None) -> list[int]:
         choices = steady
     if usual in [AXES[axis] for axis in choices]:
         return choices
+    if _Z in choices and _HEAD[0] < body.lowest[_Z] + body.length[_Z] < _HEAD[1]:
+        # An upper body, where one would be. Hardly any system has X up.
+        has_rival = _Y in choices and _HEAD[0] < body.lowest[_Y] + body.length[_Y] < _HEAD[1]
+        choices = choices if has_rival else [_Z]
     # This is too little to go against custom with, or to say of something flat or sparse.
     is_body = body.markers >= _FEWEST_MARKERS and all(body.length[choices] > _FLAT)
     return choices if is_body and not usual else []

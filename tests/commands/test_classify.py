@@ -107,3 +107,11 @@ def test_a_control_that_cannot_be_repeated_is_reported(classify, caplog, control
 def test_swapped_arguments_are_explained(run, tmp_path):
     take = save_take(tmp_path / "take.mocap", perform(TWICE[:1])[0])
     assert "is not a model" in run("classify", take, take, fails=True).stderr
+
+
+def test_a_recording_that_does_not_fit_the_model_is_pointed_out(classify, caplog):
+    frames, _ = perform([("reach", 3)])
+    for frame in frames:
+        frame.markers *= 1000
+    classify(frames)
+    assert "take.mocap: The feed's scale does not fit the model" in caplog.text

@@ -131,3 +131,8 @@ def test_units_that_no_body_could_have_are_corrected(tmp_path):
 def test_impossible_options_are_refused(load, space):
     with pytest.raises(RecordingError, match="must be"):
         load(standing(), **space)
+
+
+def test_an_upper_body_at_head_height_is_z_up(load):
+    upper = standing()[:, standing()[0, :, 2] > 0.9] + np.array([1, 0, 0])
+    assert load(upper, units="m").up == "z"
