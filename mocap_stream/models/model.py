@@ -82,7 +82,8 @@ class Model:
             or any(want not in (None, size) for want, size in zip(shape, array.shape, strict=True))
         ):
             raise damaged(f"its {name} do not fit its poses")
-        return np.ascontiguousarray(array)
+        # A record's alignment flag is lost in the file, and Numba would compile afresh without it.
+        return np.ascontiguousarray(array).view(dtype)
 
 
 def damaged(cause: str) -> ModelError:

@@ -17,6 +17,7 @@ from mocap_stream.service.desk import Desk
 from mocap_stream.service.extras import Extras
 from mocap_stream.service.reader import FeedReader
 from mocap_stream.service.service import Service
+from mocap_stream.service.understudy import Understudy
 
 log = logging.getLogger(__name__)
 
@@ -58,12 +59,13 @@ async def running(
         await stack.enter_async_context(extras.attached(service))
         stack.push_async_callback(service.commands.finish_all)
 
+        understudy = Understudy(service)
         gc.freeze()  # a full collection of all that is loaded would take several frames
         stack.callback(gc.unfreeze)
         reader = FeedReader(
             feed,
             service.health,
-            on_frame=service.take,
+            on_frame=understudy.take,
             on_skipped=service.witness,
             on_change=service.feed_changed,
         )

@@ -10,12 +10,11 @@ from mocap_stream.cues.events import Event
 from mocap_stream.frames import Frame
 from mocap_stream.models.model import Model
 from mocap_stream.osc.outputs import Outputs
-from mocap_stream.pipeline import Pipeline, Step
+from mocap_stream.pipeline import Pipeline, Result, Step
 from mocap_stream.recognition.methods import up_to_date
 from mocap_stream.recordings.fit import FitCheck
 from mocap_stream.service.commands import Commands
 from mocap_stream.service.health import Health
-from mocap_stream.service.understudy import Understudy
 
 if TYPE_CHECKING:
     from mocap_stream.silhouettes.live import Found
@@ -29,7 +28,6 @@ class Service:
         self._fit = FitCheck((each.clip for each in model.examples), config.performers)
         # The examples are most of a model's size, and only learning needs them.
         self.pipeline = Pipeline(replace(up_to_date(model), examples=()), config)
-        self._understudy = Understudy(self.pipeline.model)
         self.outputs = Outputs(config.osc, self.pipeline)
         self.health = Health(endpoint)
         self.health.senders = self.outputs.senders
@@ -44,12 +42,12 @@ class Service:
         """What a library retrieved for the last silhouette."""
         self._holds_cues = False
 
-    def take(self, frame: Frame, arrival: float) -> None:
+    def take(self, frame: Frame, arrival: float, has_time: bool = False) -> list[Result]:
         results = self.pipeline.recognise(frame)
         self.outputs.send_frame(frame.number, results)
         now = perf_counter()
         self.health.latencies.append(now - arrival)
-        if self._understudy.has_time:
+        if has_time:
             sleep(0)  # a receiver that wakes on this core would otherwise wait for the rest
         if events := self.pipeline.cue(results):
             self._send(events)
@@ -61,7 +59,7 @@ class Service:
             step = Step(frame, results, events)
             for watcher in self.step_watchers:
                 watcher(step)
-        self._understudy.follow(results[0].body.frame, arrival)
+        return results
 
     def witness(self, frame: Frame) -> None:
         for watcher in self.frame_watchers:

@@ -9,8 +9,8 @@ from time import perf_counter
 
 from mocap_stream.feed.message import decode, encode
 from mocap_stream.frames import Frame
-from mocap_stream.models.model import Model
 from mocap_stream.pipeline import Pipeline
+from mocap_stream.service.service import Service
 
 _LEAD = 0.001
 _PERIODS = (0.004, 0.025)
@@ -18,22 +18,20 @@ _PERIODS = (0.004, 0.025)
 
 
 class Understudy:
-    def __init__(self, model: Model) -> None:
-        self._pipeline = Pipeline(model)
+    """Stands between the feed and the service, to learn when frames come."""
+
+    def __init__(self, service: Service) -> None:
+        self._service, self._pipeline = service, Pipeline(service.pipeline.model)
         self._loop = asyncio.get_running_loop()
         self._arrival = self._period = 0.0
 
-    @property
-    def has_time(self) -> bool:
-        """Whether frames come so far apart that the service idles between them."""
-        return self._period > _PERIODS[0]
-
-    def follow(self, body: Frame, arrival: float) -> None:
-        """Call it after each frame, with one performer's part of that frame."""
+    def take(self, frame: Frame, arrival: float) -> None:
+        has_time = self._period > _PERIODS[0]
+        body = self._service.take(frame, arrival, has_time)[0].body.frame
         self._period += 0.1 * (min(arrival - self._arrival, 2 * _PERIODS[1]) - self._period)
         self._arrival = arrival
         wait = arrival + self._period - _LEAD - perf_counter()
-        if self.has_time and self._period < _PERIODS[1] and wait > 0 and body.mask is None:
+        if has_time and self._period < _PERIODS[1] and wait > 0 and body.mask is None:
             # The loop's timers count whole milliseconds, and this one must not be late.
             self._loop.call_later(wait // 0.001 * 0.001, self._run_through, body, arrival)
 

@@ -209,7 +209,7 @@ def _move(body: Record, keyframes: Keyframes, path: Record, fit: Record) -> None
 
 
 @kernel
-def _advanced(keyframes: Keyframes, path: Record, place: Any, advance: Any) -> float:
+def _advanced(keyframes: Keyframes, path: Record, place: Any, advance: Any) -> Any:
     """The place `advance` stretches on. What runs into the next stretch goes by its length."""
     key = _keyframe(place, path)
     place += advance
