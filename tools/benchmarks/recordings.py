@@ -55,8 +55,8 @@ def lengthened(path, delimiter, header, counters, folder):
     return longer
 
 
-def compared(name, path, plain, goal):
-    seconds = side_by_side({"ours": lambda: load_recording(path), "plain": plain}, rounds=5)
+def compared(name, path, plain, goal, up=None):
+    seconds = side_by_side({"ours": lambda: load_recording(path, up=up), "plain": plain}, rounds=5)
     milliseconds = (f"{seconds[side] * 1000:.1f} ms" for side in ("ours", "plain"))
     return name, *milliseconds, f"{seconds['plain'] / seconds['ours']:.1f} x", goal
 
@@ -68,10 +68,10 @@ def loading(folder):
     for name, (delimiter, header, counters) in TEXT_FILES.items():
         short = DATA / name
         long = lengthened(short, delimiter, header, counters, folder)
-        for path in (short, long):
-            title = f"{path.name}, {len(load_recording(path)):,} frames"
+        for path, up in ((short, None), (long, load_recording(short).up)):
+            title = f"{path.name}, {len(load_recording(path, up=up)):,} frames"
             yield compared(
-                title, path, lambda p=path, d=delimiter, h=header: csv_loop(p, d, h), "2 x"
+                title, path, lambda p=path, d=delimiter, h=header: csv_loop(p, d, h), "2 x", up
             )
 
 
@@ -100,7 +100,8 @@ def main() -> None:
         print(
             "\nThe plain reader is the `c3d` library's `read_frames`, or a `csv` loop that calls "
             "`float` on each cell. `load_recording` also drops model points and copies, and finds "
-            "the units and up axis. The longer text files repeat the shorter ones' rows."
+            "the units and up axis. The longer text files repeat the shorter ones' rows, and are "
+            "told their axis."
         )
         title = f"A one-hour session, {sessions.RATE} Hz, {sessions.MARKERS} markers"
         print_table(title, ("Measure", "Result", "Goal"), session(Path(name)))
