@@ -12,6 +12,7 @@ import click
 from mocap_stream.commands.options import EXISTING_FILE
 from mocap_stream.commands.options.space import space_options
 from mocap_stream.errors import MocapError
+from mocap_stream.feed.replay import paced
 from mocap_stream.frames import Frame
 from mocap_stream.recordings.loading import load_recording
 from tools.simulators import SIMULATORS
@@ -78,9 +79,7 @@ def main(
 
 
 def _play(simulator: Simulator, frames: Iterable[Frame], speed: float) -> None:
-    start = time.monotonic()
-    for frame in frames:
-        time.sleep(max(0, start + frame.time / speed - time.monotonic()))
+    for frame in paced(frames, speed):
         simulator.send(frame)
     time.sleep(1 / simulator.rate / speed)
 

@@ -16,7 +16,7 @@ from mocap_stream.recognition.robust.paths import Path, trace
 from mocap_stream.recognition.robust.probe import Probe
 from mocap_stream.recognition.robust.tolerances import HANDICAP, pose_bank
 
-REVISION = 2
+REVISION = 3
 
 _GAP_MARGIN = 1.25
 _NONE_PERIOD = 0.1
@@ -36,6 +36,9 @@ def learn(model: Model) -> Model:
     ]
     gap = max(map(_widest_gap, taught), default=0.0) * _GAP_MARGIN
     bank = Bank.joined([each.of_pose(number) for number, each in enumerate(taught, 1)])
+    probe = Probe(bank, gap)
+    passed = [probe.is_on_the_way(_held(each)[0], pose) for pose, each in enumerate(taught, 1)]
+    bank.paths["on_the_way"] = np.array(passed, bool)[bank.paths["pose"] - 1]
     bank = Bank.joined([bank, *_none_banks(nones, bank, len(groups), gap)])
     learned = {**bank._asdict(), "prints": np.array(prints, np.uint64)}
     return replace(model, options={"gap": gap}, learned=learned)
@@ -88,11 +91,14 @@ def _still(shape: Markers) -> Path:
     return Path(np.stack([shape, shape]), np.zeros(2, np.float32), np.ones(len(shape), np.float32))
 
 
+def _held(bank: Bank) -> list[Markers]:
+    """A shape from the hold of each path."""
+    return [
+        bank.keyframes[round(start["place"]), :3, : bank.paths[start["path"]]["markers"]].T
+        for start in bank.starts[bank.starts["in_pose"]]
+    ]
+
+
 def _widest_gap(bank: Bank) -> float:
     """The farthest that any marker of a pose is from its nearest neighbour."""
-    starts = bank.starts[bank.starts["in_pose"]]
-    shapes = [
-        bank.keyframes[int(start["place"]), :3, : bank.paths[start["path"]]["markers"]].T
-        for start in starts
-    ]
-    return max(float(np.sort(spacing(shape), axis=1)[:, 1].max()) for shape in shapes)
+    return max(float(np.sort(spacing(shape), axis=1)[:, 1].max()) for shape in _held(bank))

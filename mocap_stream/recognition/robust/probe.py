@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from mocap_stream.frames import Markers
 from mocap_stream.recognition.robust.bank import Bank
 from mocap_stream.recognition.robust.fitting import refine
-from mocap_stream.recognition.robust.recogniser import decide, search_state
+from mocap_stream.recognition.robust.recogniser import ON_THE_WAY, decide, search_state
 from mocap_stream.recognition.robust.records import BODY
 
 _SLOTS = 4
+_SHORT = 0.8
 
 
 class Probe:
@@ -29,6 +30,13 @@ class Probe:
         self.pose(shape)
         fits = self._arrays[-2][:-1]
         return {int(fit["pose"]): float(fit["deviation"]) for fit in fits[fits["path"] >= 0]}
+
+    def is_on_the_way(self, shape: Markers, pose: int) -> bool:
+        """Whether the way into another pose than this one passes through the shape."""
+        self.pose(shape)
+        fits = self._arrays[-2][:-1]
+        others = fits[(fits["path"] >= 0) & (fits["pose"] != pose)]
+        return bool(((others["metres"] < ON_THE_WAY) & (others["progress"] < _SHORT)).any())
 
     def misses(self, shape: Markers) -> tuple[float, NDArray[np.float32]]:
         """How far the shape is from a bank of one pose: overall, and from each of its markers."""

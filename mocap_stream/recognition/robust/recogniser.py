@@ -15,9 +15,11 @@ from mocap_stream.recognition.cascade import Floats
 from mocap_stream.recognition.robust.bank import Bank
 from mocap_stream.recognition.robust.histograms import describe
 from mocap_stream.recognition.robust.motion import has_settled, observe
-from mocap_stream.recognition.robust.records import BODY, FIT, Keyframes, Records
+from mocap_stream.recognition.robust.records import BODY, FIT, Keyframes, Record, Records
 from mocap_stream.recognition.robust.search import HOPELESS, STATE_COLUMNS, search
 
+ON_THE_WAY = 0.04
+"""A pose this many metres from the way into another needs only fit as closely to stand."""
 _SLOTS = 4
 _MATCH_SECONDS = 0.03
 _MATCH_LEEWAY = 0.01
@@ -125,18 +127,37 @@ def decide(
     describe(body)
     turn, afresh = body.frames, body.is_new
     search(body, keyframes, progress, paths, starts, bounds, states, fits, in_pose, turn, afresh)
-    pose, score, least, is_sure = 0, 0.0, math.inf, False
+    winner = _winner(body, paths, fits, resting_in)
+    if winner < 0:
+        return 0, 0.0, False
+    fit = fits[winner]
+    is_sure = fit.deviation < paths[fit.path].sure
+    return fit.pose, 1 - fit.deviation / 2, is_sure and has_settled(body)
+
+
+@kernel
+def _winner(body: Record, paths: Records, fits: Records, resting_in: int) -> int:
+    """The slot of the closest accepted pose, or -1 if something that is no pose fits closer."""
+    winner, least, none, way_in = -1, math.inf, math.inf, math.inf
     body.nearest = math.inf
     for slot in range(len(fits) - 1):
         fit = fits[slot]
-        if fit.path >= 0:
-            body.nearest = min(body.nearest, fit.metres)
-        is_pose = fit.pose != 0 and fit.deviation < 1 and not fit.blind
-        rank = fit.rank * (_LOYALTY if is_pose and fit.pose == resting_in else 1.0)
-        if rank < least:
-            least, is_sure = rank, fit.deviation < paths[fit.path].sure
-            pose, score = (fit.pose, 1 - fit.deviation / 2) if is_pose else (0, 0.0)
-    return pose, score, is_sure and has_settled(body)
+        if fit.path < 0:
+            continue
+        body.nearest = min(body.nearest, fit.metres)
+        rank = float(fit.rank)
+        if fit.pose == 0:
+            none = min(none, rank)
+        elif fit.blind or not fit.deviation < 1:
+            way_in = min(way_in, rank)
+        else:
+            if fit.pose == resting_in:
+                rank *= _LOYALTY
+            if rank < least:
+                winner, least = slot, rank
+    if winner >= 0 and paths[fits[winner].path].on_the_way:
+        way_in = max(way_in, ON_THE_WAY)
+    return winner if least <= min(none, way_in) else -1
 
 
 @kernel

@@ -15,8 +15,6 @@ HOPELESS = 2.0
 """Tolerances off the path at which a fit is given up."""
 _HEAD_START = 0.005
 """Metres by which a pose is preferred to a shape that is no pose."""
-_SURELY_POSE = 0.037
-"""A pose that fits within these metres is not overruled by the way into another."""
 _REACH = 0.33
 """What the whole way into a pose counts as, in metres off its path."""
 _ROUNDS = 4
@@ -90,8 +88,6 @@ def search(
 def _rank(fit: Record, path: Record) -> None:
     """In metres, so that a pose with a wide tolerance does not win by that alone."""
     fit.rank = path.handicap * fit.metres + _HEAD_START
-    if fit.pose:  # a pose may lie on the way to another, as standing does on the way to most
-        fit.rank = max(fit.rank, _SURELY_POSE)
     if fit.pose and not fit.blind and fit.deviation < 1:
         fit.rank = min(fit.rank, math.hypot(fit.metres, fit.short * path.slack * _REACH))
     if not fit.distance < HOPELESS:
