@@ -13,6 +13,7 @@ from mocap_stream.commands.options import Command
 from mocap_stream.commands.options.feed import feed_options
 from mocap_stream.commands.options.space import capture_space_options
 from mocap_stream.feed.address import FeedAddress
+from mocap_stream.signals import interrupt, on_stop_signal
 
 if TYPE_CHECKING:
     from mocap_stream.bridges.session import Session
@@ -152,7 +153,7 @@ def _run(
         raise click.UsageError("give --floor in metres, such as 0.4")
     target = Target(*split_host(host, session.system.port), **network)
     overrides = Overrides(**space, rate=rate)
-    with suppress(KeyboardInterrupt), Publisher(feed) as publisher:
+    with suppress(KeyboardInterrupt), on_stop_signal(interrupt), Publisher(feed) as publisher:
         click.echo(f"Publishing on {publisher.endpoint}. Ctrl+C stops.", err=True)
         Relay(session, target, overrides, send=publisher.send, show=_status_line()).run()
 
