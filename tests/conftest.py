@@ -1,12 +1,12 @@
 import os
 import shutil
-import socket
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
 from mocap_stream.commands import main
+from tools import rig
 from tools.data import DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -48,9 +48,4 @@ def run():
 
 @pytest.fixture(scope="session")
 def free_port():
-    def find(kind=socket.SOCK_STREAM):
-        with socket.socket(type=kind) as probe:
-            probe.bind(("127.0.0.1", 0))
-            return probe.getsockname()[1]
-
-    return find
+    return rig.free_port

@@ -16,6 +16,7 @@ from mocap_stream.bridges.staging import Overrides
 from mocap_stream.bridges.target import Target
 from mocap_stream.bridges.vicon import Vicon
 from mocap_stream.frames import Frame, visible
+from tools.rig import free_port, until
 from tools.simulators import SIMULATORS
 
 SESSIONS = {"vicon": Vicon, "cortex": Cortex, "natnet": NatNet, "qtm": Qtm}
@@ -38,17 +39,11 @@ def assert_same_points(found, expected, tolerance=1e-6):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + DEADLINE
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
-    return result
+    return until(condition, DEADLINE)
 
 
 def free_udp_port():
-    with socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    return free_port(socket.SOCK_DGRAM)
 
 
 def simulate(name, port=0, **options):
