@@ -41,6 +41,10 @@ class Frame:
                 raise ValueError(f"markers must be N x 3, not of shape {copy.shape}")
             self.markers = NO_MARKERS
 
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.markers) and self.mask is None
+
 
 @dataclass(frozen=True)
 class Clip:

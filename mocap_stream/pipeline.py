@@ -98,8 +98,7 @@ class Pipeline:
                 events += self._arrive(performer) if body.present else self._leave(performer)
             if not body.present:
                 continue
-            is_seen = len(body.frame.markers) or body.frame.mask is not None
-            recogniser = performer.recogniser if is_seen else None
+            recogniser = None if body.frame.is_empty else performer.recogniser
             events += performer.holds.update(time, now, pose, score, recogniser, self.live)
             if match_is_due and recogniser:
                 performer.matches = recogniser.matches()

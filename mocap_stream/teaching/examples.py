@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import count
 
 from mocap_stream.clock import FrameClock
 from mocap_stream.errors import ModelError
@@ -53,7 +52,7 @@ def demonstration(
 
 def demonstrated(body: list[Frame], label: str, origin: str = "") -> list[Example]:
     """As `demonstration`, for frames that hold one performer alone."""
-    seen = [frame for frame in body if _shows_body(frame)]
+    seen = [frame for frame in body if not frame.is_empty]
     if len(seen) < 2:
         raise ModelError(f"nobody is seen in {origin or 'the demonstration'}: check the capture")
     whole = [(seen[0].time, seen[-1].time)]
@@ -78,14 +77,10 @@ def _is_none(label: str) -> bool:
     return label_key(label) == NONE.label
 
 
-def _shows_body(frame: Frame) -> bool:
-    return len(frame.markers) > 0 or frame.mask is not None
-
-
 def _bodies(frames: Iterable[Frame], settings: Settings) -> Iterator[list[Frame]]:
     """Each frame split by performer, timed from the first frame."""
     tracker, clock, start = Tracker(settings), FrameClock(), 0.0
-    for number, frame in zip(count(), frames):
+    for number, frame in enumerate(frames):
         start = start if number else frame.time
         bodies = [body.frame for body in tracker.split(frame, clock.advance(frame.time))]
         yield [Frame(number, frame.time - start, each.markers, each.mask) for each in bodies]
@@ -104,7 +99,7 @@ class _Cutter:
     def add(self, frame: Frame) -> None:
         while self.waiting and frame.time >= self.waiting[0].end - _ROUNDING:
             self._close()
-        if not self.waiting or not _shows_body(frame):
+        if not self.waiting or frame.is_empty:
             return
         span = self.waiting[0]
         if frame.time >= span.start - _ROUNDING:
