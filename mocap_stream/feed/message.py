@@ -14,6 +14,7 @@ MAX_MESSAGE_BYTES = 4 * 2**20
 _MAX_KEYS = 256
 _MAX_SOURCE_LENGTH = 200
 _XYZ = np.dtype(("<f4", 3))
+_HIDDEN = (math.nan,) * 3
 
 
 def encode(frame: Frame) -> bytes:
@@ -53,7 +54,7 @@ def decode(data: bytes, arrival: float) -> Frame:
     source = message.get("source")
     source = source[:_MAX_SOURCE_LENGTH] if type(source) is str else ""
 
-    if "markers" in message:
+    if message.get("markers") is not None:
         return Frame(number, float(time), _markers(message), None, source)
     if type(message.get("mask")) is bytes:
         return Frame(number, float(time), NO_MARKERS, message["mask"], source)
@@ -69,7 +70,7 @@ def _markers(message: dict[str, Any]) -> Markers:
     else:
         markers = np.frombuffer(given, _XYZ)
 
-    units, up = message.get("units", "m"), message.get("up", "z")
+    units, up = message.get("units") or "m", message.get("up") or "z"
     if units == "m" and up == "z":
         return markers
     if type(units) is not str or units.lower() not in METRES_PER_UNIT:
@@ -79,12 +80,12 @@ def _markers(message: dict[str, Any]) -> Markers:
     return to_stage(markers, METRES_PER_UNIT[units.lower()], up.lower())
 
 
-def _from_rows(rows: object) -> Markers:
+def _from_rows(rows: Any) -> Markers:
     if rows == []:
         return NO_MARKERS
     try:
         with np.errstate(over="ignore"):
-            markers = np.array(rows, np.float32)
+            markers = np.array([_HIDDEN if row is None else row for row in rows], np.float32)
         if markers.ndim == 2 and markers.shape[1] == 3:
             return markers
     except (ValueError, TypeError):

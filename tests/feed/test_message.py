@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mocap_stream.errors import MessageError
 from mocap_stream.feed.message import decode, encode
-from mocap_stream.frames import MAX_MARKERS, Frame
+from mocap_stream.frames import MAX_MARKERS, Frame, visible
 
 
 def read(**message):
@@ -24,6 +24,13 @@ def test_a_frame_comes_back_as_it_was_sent():
 def test_arrays_in_other_units_and_axes_are_converted():
     frame = read(markers=[[1000, 2000, 3000]], units="MM", up="y", unknown={1: 2})
     assert (frame.markers.tolist(), frame.time) == ([[1, -3, 2]], 9.0)
+
+
+def test_nil_stands_for_a_key_left_out_or_a_hidden_marker():
+    unset = dict.fromkeys(["time", "units", "up", "source", "markers", "mask"])
+    assert read(**unset | {"mask": b"png"}).mask == b"png"
+    frame = read(**unset | {"markers": [[1, 2, 3], None, [None] * 3]})
+    assert visible(frame.markers).tolist() == [[1, 2, 3]]
 
 
 @pytest.mark.parametrize(
