@@ -18,3 +18,9 @@ class FeedKeys:
 class FeedAddress:
     endpoint: str = DEFAULT_ENDPOINT
     keys: FeedKeys | None = None
+
+    @property
+    def url(self) -> str:
+        """The endpoint as ZeroMQ needs it: with a transport, and it binds to no host name."""
+        url = self.endpoint if "://" in self.endpoint else f"tcp://{self.endpoint}"
+        return url.replace("tcp://localhost:", "tcp://127.0.0.1:")

@@ -40,7 +40,7 @@ class Publisher:
         if address.keys:
             guard(self._socket, address.keys)
         try:
-            self._socket.bind(address.endpoint)
+            self._socket.bind(address.url)
         except zmq.ZMQError as error:
             self.close()
             remedy = (
@@ -116,8 +116,8 @@ class Subscriber(zmq.Socket[bytes]):
             )
             self._last_event = 0
             with suppress(zmq.ZMQError):
-                self.disconnect(self._address.endpoint)
-            self.connect(self._address.endpoint)
+                self.disconnect(self._address.url)
+            self.connect(self._address.url)
         explained = trouble and f"The publisher at {self._address.endpoint} {trouble}"
         if trouble and trouble != self._trouble:
             log.warning("%s", explained)
@@ -164,7 +164,7 @@ def subscribe(context: zmq.Context[zmq.Socket[bytes]], address: FeedAddress) -> 
     socket._events.rcvhwm = 0  # a full queue of events would stall ZeroMQ's own thread
     socket._events.connect(place)
     try:
-        socket.connect(address.endpoint)
+        socket.connect(address.url)
     except zmq.ZMQError as error:
         socket.close()
         raise NetworkError(

@@ -51,6 +51,13 @@ def test_a_subscriber_may_start_first(context, endpoint):
         assert feed.check() is None
 
 
+@pytest.mark.parametrize("host", ["tcp://localhost", "127.0.0.1"])
+def test_both_ends_take_the_usual_ways_to_write_this_computer(context, free_port, host):
+    address = FeedAddress(f"{host}:{free_port()}")
+    with subscribe(context, address) as feed, Publisher(address) as out:
+        assert offer(out, feed) == FRAME.source
+
+
 def test_each_trusted_key_gets_the_frames(context, endpoint):
     with Publisher(FeedAddress(endpoint, keys(CAPTURE, STAGE, STRANGER))) as out:
         for own in (STAGE, STRANGER):
