@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
 
+from mocap_stream.clock import LONGEST_GAP
 from mocap_stream.frames import Frame
 from mocap_stream.osc.sender import Sender
 
 _LOG_SECONDS = 5.0
 _PROBLEM_SECONDS = 10.0
 _LATENCIES_KEPT = 512
+_MOST_UNTIMED = 100
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +32,8 @@ class Health:
         self.senders: Sequence[Sender] = ()
         self._problems: dict[str, tuple[str, float]] = {}
         self._logged: dict[str, float] = {}
+        self._untimed = 0
+        """Frames in a row whose time stood still or leapt."""
         self._counted, self._counted_at = 0, perf_counter()
 
     def complain(
@@ -53,10 +57,25 @@ class Health:
         self.malformed += 1
         self.complain("malformed", f"Ignored a bad message ({self.malformed} so far): {why}.")
 
+    def come_alive(self) -> None:
+        self.measure_rate()  # the silence before must not count towards the next figure
+        self.alive = True
+        self.resolve("silence")
+
+    def count_frame(self, frame: Frame) -> None:
+        last, self.last_frame = self.last_frame, frame
+        self.frames += 1
+        if last and 0 < frame.time - last.time < LONGEST_GAP:
+            self._untimed = 0
+        else:
+            self._untimed += 1
+
     def measure_rate(self) -> None:
         """Of the frames since the last call."""
         count, now = self.frames + self.skipped, perf_counter()
         self.rate = (count - self._counted) / (now - self._counted_at) if self.alive else 0.0
+        if self.rate and self._untimed > _MOST_UNTIMED:
+            self.complain("time", "No pose can be held: the frames' `time` must count seconds.")
         self._counted, self._counted_at = count, now
 
     def status(self) -> tuple[int, float, int]:

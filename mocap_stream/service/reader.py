@@ -133,8 +133,8 @@ class FeedReader:
             self._on_frame(frame, arrival)
         except Exception as error:  # one frame must not end a show
             health.complain("fault", f"A frame failed: {error!r}", traceback=True)
-        health.frames += 1
-        health.last_frame, self._arrival = frame, arrival
+        health.count_frame(frame)
+        self._arrival = arrival
         self._silence_ends = perf_counter() + LONGEST_GAP
         if not health.alive:
             self._found(frame)
@@ -160,8 +160,7 @@ class FeedReader:
         self._timer = self._loop.call_later(pause, self._tick)
 
     def _found(self, frame: Frame) -> None:
-        self._health.alive = True
-        self._health.resolve("silence")
+        self._health.come_alive()
         content = "silhouettes" if frame.mask is not None else f"{len(frame.markers)} markers"
         log.info("Frames are arriving%s: %s.", frame.source and f" from {frame.source!r}", content)
         self._on_change()

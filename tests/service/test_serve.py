@@ -1,4 +1,5 @@
 import csv
+import itertools
 import json
 import re
 import signal
@@ -14,7 +15,7 @@ import mocap_stream as ms
 from mocap_stream.feed.message import encode
 from tests.recognition.mover import KICK, OVERHEAD, perform, taught, visit
 from tests.results.takes import beside, save_take
-from tools.rig import COMMAND, Ear, Served, free_feed, free_port, until
+from tools.rig import COMMAND, Ear, Served, free_feed, free_port, repeating, until
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +115,18 @@ def test_a_feed_in_other_units_is_pointed_out(model):
     ):
         send_in_step(feed, ear, frames)
         assert until(lambda: "units" in served.log, 10)
+
+
+@pytest.mark.parametrize("step", [0, 10], ids=["standing still", "in milliseconds"])
+def test_a_time_that_counts_no_seconds_is_pointed_out(model, step):
+    frames = (ms.Frame(number, number * step, []) for number in itertools.count())
+    with (
+        Ear() as ear,
+        Served("--model", model, "--osc", ear.address) as served,
+        publishing(served.feed) as feed,
+        repeating(lambda: send_in_step(feed, ear, [next(frames)])),
+    ):
+        assert until(lambda: "`time` must count seconds" in served.log, 20)
 
 
 def test_controls_are_answered_and_the_model_is_locked(model):
