@@ -30,10 +30,14 @@ class Keeper:
     def undoes(self) -> str | None:
         return self._history[-1][0] if self._history else None
 
-    def edit(self, description: str, change: Callable[[Model], Model]) -> None:
+    def edit(
+        self, description: str, change: Callable[[Model], Model], *, is_gradual: bool = False
+    ) -> None:
+        """Gradual edits in a row are one step back, or a fader would crowd out all the others."""
         self._take_outside_changes()
         changed = self._checked(change(self.model))
-        self._history.append((description, self.model))
+        if not (is_gradual and description == self.undoes):
+            self._history.append((description, self.model))
         self.model = changed
 
     def undo(self) -> None:

@@ -106,6 +106,7 @@ class Learner:
                 edit(
                     f"the sensitivity of {name}",
                     lambda model: edits.set_sensitivity(model, name, value),
+                    is_gradual=True,
                 )
             case "undo", ():
                 self._keeper.undo()

@@ -5,6 +5,7 @@ from mocap_stream.models.file import load_model, save_model
 from mocap_stream.service.service import Service
 from mocap_stream.teaching.edits import rename
 from mocap_stream.teaching.live.control import teaching
+from mocap_stream.teaching.live.keeper import UNDO_STEPS
 from tests.teaching.live.bodies import taught
 
 
@@ -21,6 +22,17 @@ async def test_a_rename_may_not_cut_a_pose_off_from_the_config(path):
         assert "slug 'crouch'" in await service.commands.run("/mocap/rename", "crouch", "low")
         assert await service.commands.run("/mocap/rename", "reach", "high") is None
     assert [pose.label for pose in load_model(path).poses] == ["Grand plié", "high"]
+
+
+async def test_a_fader_on_sensitivity_does_not_use_up_the_undo(path):
+    service = Service(before := load_model(path), Config(), "feed")
+    async with teaching(service, path):
+        assert await service.commands.run("/mocap/forget", "crouch") is None
+        for step in range(UNDO_STEPS + 1):
+            assert await service.commands.run("/mocap/sensitivity", "reach", 1 + step / 99) is None
+        for _ in range(2):
+            assert await service.commands.run("/mocap/undo") is None
+    assert load_model(path).poses == before.poses
 
 
 async def test_a_demonstration_leaves_the_operators_mute_as_it_was(path):
