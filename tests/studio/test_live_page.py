@@ -167,6 +167,7 @@ class TestShowControl:
         cooldown.fill("600")
         cooldown.press("Enter")
         until(lambda: ["/mocap/cooldown"] in self.show.all_of("/mocap/ack"))
+        expect(page.locator("#toast")).to_contain_text("cooldown = 600 under [poses.crouch]")
         self.dancers.take("crouch")
         expect(page.locator("#notices")).to_contain_text("“crouch” is seen, but its cooldown has")
         self.dancers.take(None)

@@ -38,5 +38,6 @@ export function toast(text, { error = false } = {}) {
   $("toast").textContent = text.charAt(0).toUpperCase() + text.slice(1);
   $("toast").classList.toggle("error", error);
   clearTimeout(fading);
-  fading = setTimeout(() => $("toast").replaceChildren(), error ? 10000 : 4000);
+  const readingMs = Math.max(error ? 10000 : 4000, 120 * text.length);
+  fading = setTimeout(() => $("toast").replaceChildren(), readingMs);
 }

@@ -96,20 +96,24 @@ class Card {
       this.#field(name),
     );
     const change = async (field, address, value) => {
-      if (await command(address, this.pose.label, value)) return;
+      if (await command(address, this.pose.label, value)) return true;
       field.blur();
       this.describe(this.pose, this.portrait);
     };
     label.onchange = () => change(label, "/mocap/rename", label.value);
     sensitivity.oninput = () => write(this.#part(".amount"), (2 ** sensitivity.value).toFixed(2));
     sensitivity.onchange = () => change(sensitivity, "/mocap/sensitivity", 2 ** sensitivity.value);
-    cooldown.onchange = () =>
-      cooldown.reportValidity() && change(cooldown, "/mocap/cooldown", cooldown.valueAsNumber);
+    cooldown.onchange = async () => {
+      const seconds = cooldown.valueAsNumber;
+      if (cooldown.reportValidity() && (await change(cooldown, "/mocap/cooldown", seconds))) {
+        toast(`To keep it, write cooldown = ${seconds} under [poses.${this.pose.slug}] in the config.`);
+      }
+    };
     this.#field("test").onclick = () => command("/mocap/test", this.pose.label);
     this.#field("more").onclick = () => teach(this.pose.label);
     this.#field("forget").onclick = async () => {
       if (!(await command("/mocap/forget", this.pose.label))) return;
-      toast(`Forgot “${this.pose.label}”. Undo brings it back.`);
+      toast(`Forgot “${this.pose.label}”. Undo brings it back, until the service stops.`);
       $("undo").disabled = false;
       $("undo").focus();
     };
