@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+from mocap_stream.signals import STOP_SIGNALS
+
 finishing = threading.Lock()
 """A child holds this around work that it must finish even if the service is killed."""
 
@@ -102,10 +104,9 @@ def _end(process: multiprocessing.process.BaseProcess) -> None:
 
 
 def _run(module: str, link: socket.socket, arguments: tuple[object, ...]) -> None:
-    # A terminal signals the whole process group. The service says when we are done.
-    for name in ("SIGINT", "SIGHUP", "SIGBREAK"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    # A terminal and systemd signal the whole process group. The service says when we are done.
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
     asyncio.run(_serve(module, link, arguments))
 

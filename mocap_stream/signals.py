@@ -4,7 +4,9 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+STOP_SIGNALS = [
+    each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+]
 
 
 @contextmanager
@@ -17,9 +19,8 @@ def on_stop_signal(stop: Callable[[], object]) -> Iterator[None]:
 
     numbers = [
         each
-        for each in signal.Signals
-        if each.name in _STOP_SIGNALS
-        and (each.name, signal.getsignal(each)) != ("SIGHUP", signal.SIG_IGN)  # as under nohup
+        for each in STOP_SIGNALS
+        if (each.name, signal.getsignal(each)) != ("SIGHUP", signal.SIG_IGN)  # as under nohup
     ]
     before = {number: signal.signal(number, handle) for number in numbers}
     try:

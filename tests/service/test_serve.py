@@ -8,6 +8,7 @@ import subprocess
 from contextlib import contextmanager
 
 import msgpack
+import psutil
 import pytest
 import zmq
 
@@ -91,6 +92,21 @@ def test_stopping_exits_the_held_pose(model, ending):
         assert served.process.wait(30) == 0
         assert until(lambda: ear.all_of("/mocap/1/exit"))[0][:2] == ["kick", "stopped"]
         until(lambda: ear.all_of("/mocap/1/pose/kick") == [[0], [1], [0]])
+
+
+def test_a_lesson_is_saved_though_every_process_is_told_to_stop(tmp_path):
+    path = tmp_path / "new.model"
+    with (
+        Ear() as ear,
+        Served("--model", path, "--teach", "--osc", ear.address) as served,
+        publishing(served.feed) as feed,
+    ):
+        served.command(ear, "/mocap/teach/start", "kick")
+        send_in_step(feed, ear, perform(*visit(KICK)))
+        for child in psutil.Process(served.process.pid).children():
+            child.terminate()
+        assert served.command(ear, "/mocap/teach/stop") is None
+    assert [pose.label for pose in ms.load_model(path).poses] == ["kick"]
 
 
 def test_an_empty_frame_is_none_and_a_bad_one_is_counted(model):
