@@ -8,6 +8,7 @@ from time import perf_counter
 from mocap_stream.errors import MessageError, MocapError
 from mocap_stream.osc.message import Argument
 from mocap_stream.osc.outputs import Outputs
+from mocap_stream.pipeline import Pipeline
 from mocap_stream.service.health import Health
 
 Handler = Callable[..., Awaitable[object] | None]
@@ -15,20 +16,23 @@ Handler = Callable[..., Awaitable[object] | None]
 _MAX_UNFINISHED = 64
 _ERRORS_A_SECOND = 100
 _LONGEST_TEXT = 300
-_TYPE_NAMES = {"s": "text", "i": "a whole number", "f": "a number"}
+_TYPE_NAMES = {"s": "text", "p": "a pose", "i": "a whole number", "f": "a number"}
 
 
 class Commands:
-    def __init__(self, outputs: Outputs, health: Health) -> None:
+    def __init__(self, pipeline: Pipeline, outputs: Outputs, health: Health) -> None:
         self.watchers: list[Callable[[str, list[Argument]], None]] = []
         """Given each command that was carried out."""
-        self._outputs, self._health = outputs, health
+        self._pipeline, self._outputs, self._health = pipeline, outputs, health
         self._handlers: dict[str, tuple[Handler, str]] = {}
         self._unfinished: set[asyncio.Task[str | None]] = set()
         self._errors, self._errors_since = 0, 0.0
 
     def add(self, address: str, handler: Handler, types: str = "") -> None:
-        """`types` are OSC's letters, optional ones in brackets. A MocapError refuses."""
+        """`types` are OSC's letters or `p` for a pose, optional ones in brackets.
+
+        The handler refuses by raising a MocapError.
+        """
         self._handlers[address] = handler, types
 
     async def run(self, address: str, *arguments: object) -> str | None:
@@ -45,6 +49,8 @@ class Commands:
                 raise MessageError(f"no such command; there are {', '.join(self._handlers)}")
             handler, types = self._handlers[address]
             converted = _converted(arguments, types)
+            if converted and types.lstrip("[").startswith("p"):
+                converted[0] = self._unpinned(str(converted[0]))
             work = handler(*converted)
         except Exception as error:
             return self._refuse(address, error)
@@ -61,6 +67,14 @@ class Commands:
 
     async def finish_all(self) -> None:
         await asyncio.gather(*self._unfinished)
+
+    def _unpinned(self, name: str) -> str:
+        """The model's name for a pose that patches know by a slug from the config."""
+        poses = self._pipeline.model.poses
+        for pose, rules in zip(poses, self._pipeline.rules, strict=True):
+            if name == rules.pose.slug != pose.slug and all(name != each.label for each in poses):
+                return pose.label
+        return name
 
     async def _finish(
         self, address: str, arguments: list[Argument], work: Awaitable[object]
@@ -105,7 +119,7 @@ def _converted(arguments: Sequence[object], types: str) -> list[Argument]:
 
 def _as(letter: str, argument: object) -> Argument | None:
     if isinstance(argument, str):
-        return argument if letter == "s" else None
+        return argument if letter in "sp" else None
     if not isinstance(argument, int | float) or not abs(argument) < math.inf:
         return None
     if letter == "f":
@@ -113,4 +127,4 @@ def _as(letter: str, argument: object) -> Argument | None:
     if argument != int(argument):
         return None
     # Pure Data and Max cannot send a name such as `2` as text.
-    return str(int(argument)) if letter == "s" else int(argument)
+    return str(int(argument)) if letter in "sp" else int(argument)

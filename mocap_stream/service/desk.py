@@ -30,8 +30,8 @@ class Desk:
         add("/mocap/scene", self._scene, "[s]")
         add("/mocap/reset", self._reset)
         add("/mocap/swap", self._swap, "ii")
-        add("/mocap/cooldown", self._cooldown, "sf")
-        add("/mocap/test", self._test, "[si]")
+        add("/mocap/cooldown", self._cooldown, "pf")
+        add("/mocap/test", self._test, "[pi]")
         for address, types in _TEACHING.items():  # teaching replaces these
             add(address, _refuse_teaching, types)
 

@@ -31,7 +31,7 @@ class Service:
         self.outputs = Outputs(config.osc, self.pipeline)
         self.health = Health(endpoint)
         self.health.senders = self.outputs.senders
-        self.commands = Commands(self.outputs, self.health)
+        self.commands = Commands(self.pipeline, self.outputs, self.health)
         self.muted = config.mute
         """The operator's mute, which a demonstration leaves as it is."""
         self.step_watchers: list[Callable[[Step], None]] = []

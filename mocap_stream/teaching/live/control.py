@@ -31,10 +31,10 @@ async def teaching(service: Service, path: Path) -> AsyncIterator[Teacher]:
         service.commands.add("/mocap/teach/start", teacher.start, "s[i]")
         service.commands.add("/mocap/teach/stop", teacher.stop, "")
         service.commands.add("/mocap/teach/cancel", teacher.cancel, "")
-        service.commands.add("/mocap/forget", teacher.forget, "s")
+        service.commands.add("/mocap/forget", teacher.forget, "p")
         service.commands.add("/mocap/undo", teacher.undo, "")
-        service.commands.add("/mocap/rename", rename, "ss")
-        service.commands.add("/mocap/sensitivity", teacher.set_sensitivity, "sf")
+        service.commands.add("/mocap/rename", rename, "ps")
+        service.commands.add("/mocap/sensitivity", teacher.set_sensitivity, "pf")
         yield teacher
 
 

@@ -2,7 +2,9 @@ import pytest
 
 from mocap_stream.config import Config
 from mocap_stream.models.file import load_model, save_model
+from mocap_stream.service.desk import Desk
 from mocap_stream.service.service import Service
+from mocap_stream.settings import PoseSettings
 from mocap_stream.teaching.edits import rename
 from mocap_stream.teaching.live.control import teaching
 from mocap_stream.teaching.live.keeper import UNDO_STEPS
@@ -22,6 +24,17 @@ async def test_a_rename_may_not_cut_a_pose_off_from_the_config(path):
         assert "slug 'crouch'" in await service.commands.run("/mocap/rename", "crouch", "low")
         assert await service.commands.run("/mocap/rename", "reach", "high") is None
     assert [pose.label for pose in load_model(path).poses] == ["Grand plié", "high"]
+
+
+async def test_a_pose_answers_to_the_slug_that_the_config_pins(path):
+    config = Config(poses={"reach": PoseSettings(slug="up")})
+    service = Service(load_model(path), config, "feed")
+    Desk(service)
+    async with teaching(service, path):
+        assert await service.commands.run("/mocap/cooldown", "up", 5) is None
+        assert [rules.cooldown for rules in service.pipeline.rules] == [0, 5]
+        assert await service.commands.run("/mocap/forget", "up") is None
+    assert [pose.slug for pose in load_model(path).poses] == ["crouch"]
 
 
 async def test_a_fader_on_sensitivity_does_not_use_up_the_undo(path):
