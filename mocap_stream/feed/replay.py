@@ -12,8 +12,9 @@ from mocap_stream.frames import Frame
 _OTHER_SUBSCRIBERS_SECONDS = 0.25
 """ZeroMQ retries a connection every 0.1 to 0.2 s, so those who wait join within this."""
 _LONGEST_CATCH_UP = 1.0
-_SHORTEST_SLEEP = 0.0005
-"""At high speed a few frames go together: waking for each would cost more than sending it."""
+_EARLY, _EARLIEST = 0.0001, 0.004
+"""Seconds that a frame may go early, times the speed, and at most. At high speed frames then go
+in groups: waking both ends for each would cost more than the frame itself."""
 
 log = logging.getLogger(__name__)
 
@@ -69,13 +70,13 @@ def play(frames: Iterable[Frame], publisher: Publisher, speed: float = 1.0) -> i
 
 def paced(frames: Iterable[Frame], speed: float = 1.0) -> Iterator[Frame]:
     """Each frame at its moment. Deadlines count from the first, so that errors never add up."""
-    origin, last = None, -math.inf
+    origin, last, leeway = None, -math.inf, min(_EARLY * speed, _EARLIEST)
     for frame in frames:
         now = time.perf_counter()
         # After a suspension, or where a recorded clock jumps back, carry on from here.
         if origin is None or frame.time < last or now > origin + last / speed + _LONGEST_CATCH_UP:
             origin = now - frame.time / speed
         last = frame.time
-        if (early := origin + frame.time / speed - now) > _SHORTEST_SLEEP:
+        if (early := origin + frame.time / speed - now) > leeway:
             time.sleep(early)
         yield frame
