@@ -7,7 +7,7 @@ import numpy as np
 from mocap_stream.frames import Markers
 from mocap_stream.recordings.bodies import AXES, FRAMES, Body, size_of
 from mocap_stream.recordings.tracks import Packed, Tracks
-from mocap_stream.recordings.upright import standing_level, up_axis
+from mocap_stream.recordings.upright import up_axis
 from mocap_stream.space import METRES_PER_UNIT
 
 _SCALES = {**METRES_PER_UNIT, "dm": 0.1, "in": 0.0254, "ft": 0.3048}
@@ -60,9 +60,10 @@ def find_bearings(
     if found.scale:
         body = Body(frames, found.scale)
         if not up:
-            _find_up(found, body, tracks.usual_up)
-        if found.up and floor is None:
-            found.likely_floor = _likely_floor(body, AXES.index(found.up))
+            _find_up(found, body, tracks)
+        feet = body.feet(AXES.index(found.up)) if found.up and floor is None else None
+        if feet is not None and not _within(feet, _FEET_ON_FLOOR):
+            found.likely_floor = round(feet - _SOLE, 2)
     return found
 
 
@@ -105,23 +106,16 @@ def _is_person(body: Body) -> bool:
     return is_near and (bool(body.is_tall.any()) or up_axis(body) is not None)
 
 
-def _find_up(found: Bearings, body: Body, usual: str | None) -> None:
-    stated = found.up
-    if stated and body.allows[AXES.index(stated)]:
+def _find_up(found: Bearings, body: Body, tracks: Tracks) -> None:
+    stated = tracks.up
+    axis = up_axis(body, tracks.usual_up, stated)
+    is_standing = axis is not None and body.is_tall[AXES.index(axis)]
+    if stated and not is_standing and not tracks.is_up_optional:
         return
-    axis = up_axis(body, usual)
-    if axis is None or axis == stated:
-        return
-    # Only someone who stands on the floor overrules the format, whose axes an export can change.
-    if not stated or (body.is_tall & body.touches)[AXES.index(axis)]:
-        found.up = axis
+    found.up = axis
+    if axis and axis != stated:
         despite = f", although such files have {stated.upper()} up" if stated else ""
         found.taken.append(f"{axis.upper()} up, from how the body is placed{despite}")
-
-
-def _likely_floor(body: Body, axis: int) -> float | None:
-    feet = standing_level(body, axis)
-    return None if feet is None or _within(feet, _FEET_ON_FLOOR) else round(feet - _SOLE, 2)
 
 
 def _within(value: float, limits: tuple[float, float]) -> bool:

@@ -1,7 +1,7 @@
-"""What a few frames show of the body in them: its size, which way it stands, where it touches."""
+"""What a few frames show of the body in them: its size, where it ends, and how it moves."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from mocap_stream.frames import Markers
 Floats = NDArray[np.float32]
 
 AXES = ("x", "y", "z", "-x", "-y", "-z")
+OPPOSITE = [3, 4, 5, 0, 1, 2]
 FRAMES = 15
 """How many frames are enough to look at."""
 
@@ -19,10 +20,7 @@ _LINK = 0.65
 """No two neighbouring markers on a body are farther apart than this, in metres."""
 _STANDING_HEIGHT = (1.0, 2.6)
 _FULL_BODY = 10
-_ON_FLOOR = (-0.08, 0.15)
-_CEILING = 3.0
-_REFLECTIONS = 0.15
-_SWAY = 0.004
+_HIGHEST_FOOT, _WITH_FEET, _ON_ONE_LEVEL = 0.2, 1.45, 0.2
 
 
 def size_of(frames: Sequence[Markers]) -> float:
@@ -34,8 +32,21 @@ def size_of(frames: Sequence[Markers]) -> float:
     return sorted(sizes)[len(sizes) // 2]
 
 
+class Sway(NamedTuple):
+    """How far the parts of a body move, in metres."""
+
+    low: float
+    middle: float
+    high: float
+    """The stiller markers of one end, the middle and the other end."""
+    limbs: float
+    """The busiest markers."""
+    back: float
+    """The side that it would lie on, at whichever end moves more."""
+
+
 class Body:
-    """The main cluster of markers in each of a few frames. Results are in the order of `AXES`."""
+    """The main cluster of markers in each of a few frames. Arrays are in the order of `AXES`."""
 
     @np.errstate(all="ignore")
     def __init__(self, frames: Sequence[Markers], scale: float = 1.0) -> None:
@@ -44,86 +55,54 @@ class Body:
         is_marker = np.arange(counts.max()) < counts[:, None]
         self._points = points = np.zeros((*is_marker.shape, 3), np.float32)
         points[is_marker] = np.concatenate(frames) * np.float32(scale)
-        links = (_squared_distances(points, points) < _LINK**2) & is_marker[:, None]
-        links = (links & is_marker[..., None]).astype(np.float32)
-        reached = links[np.arange(len(frames)), links.sum(axis=2).argmax(axis=1), :, None]
-        for _ in range(4):
-            reached = links @ reached
-        self._is_body = reached[..., 0] > 0
+        self._is_body = _main_cluster(points, is_marker)
         across = np.where(self._is_body, points.transpose(2, 0, 1), np.nan)
-        low, high = np.fmin.reduce(across, axis=2), np.fmax.reduce(across, axis=2)
-        self._lows = np.sort(np.concatenate([low, -high]))
-        self._highs = np.sort(np.concatenate([high, -low]))
-        self._lengths = np.sort(np.tile(high - low, (2, 1)))
+        lows = np.fmin.reduce(np.concatenate([across, -across]), axis=2)
+        self._lows, lengths = np.sort(lows), np.sort(-lows[OPPOSITE] - lows)
         self.markers = int(np.sort(self._is_body.sum(axis=1))[len(frames) // 2])
-        self.lowest: Floats = _share(self._lows, 0.25)
-        self.bottom: Floats = _share(self._lows, 0.05)
-        self.length: Floats = _share(self._lengths, 0.75)
-
-    @cached_property
-    def allows(self) -> NDArray[np.bool_]:
-        """Whether the body is above a floor at 0, and not absurdly far."""
-        return (_share(self._lows, 0.1) > _ON_FLOOR[0]) & (_share(self._highs, 0.5) < _CEILING)
-
-    @cached_property
-    def could_be_over_floor(self) -> NDArray[np.bool_]:
-        """As `allows`, even if a few of its markers are reflections in a shiny floor."""
-        points = self._points[self._is_body]
-        heights = np.concatenate([points, -points], axis=1)
-        is_within = (heights > _ON_FLOOR[0]) & (heights < _CEILING)
-        could: NDArray[np.bool_] = is_within.mean(axis=0) > 1 - _REFLECTIONS
-        return could
-
-    @cached_property
-    def touches(self) -> NDArray[np.bool_]:
-        """Whether it stays on a floor at 0."""
-        is_low = (self.lowest < _ON_FLOOR[1]) & (_share(self._lows, 0.6) < 0.25)
-        touches: NDArray[np.bool_] = self.allows & is_low
-        return touches
-
-    @cached_property
-    def is_tall(self) -> NDArray[np.bool_]:
-        """Whether it has a standing body's length, and is about as long that way as any."""
-        low, high = _STANDING_HEIGHT
-        usual = _share(self._lengths, 0.4)
-        is_longest = (usual > 0.75 * usual.max()) & (self.markers >= _FULL_BODY)
-        is_tall: NDArray[np.bool_] = (low < self.length) & (self.length < high) & is_longest
-        return is_tall
-
-    @cached_property
-    def wander(self) -> Floats:
+        self.lowest = _share(self._lows, 0.25)
+        self.highest = -_share(self._lows, 0.5)[OPPOSITE]
+        self.wander = _share(self._lows, 0.6) - _share(self._lows, 0.1)
         """How far its lowest marker moves. Feet stay on the floor while everything else goes."""
-        return _share(self._lows, 0.6) - _share(self._lows, 0.1)
-
-    def is_steadier_below(self, axis: int) -> bool:
-        """Whether its lower end, going by this axis, moves less than its upper end."""
-        ranges = _share(self._lows, 0.6) - _share(self._lows, 0.05)
-        return bool(ranges[axis] < ranges[(axis + 3) % 6])
-
-    def balances(self, axis: int) -> bool:
-        """Whether all of it sways from the hips up. A lying body has parts there that rest."""
-        heights = self._points[..., axis % 3] * (1 if axis < 3 else -1)
-        shares = ((heights - self.lowest[axis]) / self.length[axis])[self._is_body]
-        feet, hips, chest = (
-            np.sort(self._moves[(low <= shares) & (shares < high)])
-            for low, high in ((-np.inf, 0.15), (0.4, 0.7), (0.7, np.inf))
+        self.length, self.usual_length = _share(lengths, 0.75), _share(lengths, 0.4)
+        low, high = _STANDING_HEIGHT
+        is_long = (self.usual_length > 0.75 * self.usual_length.max()) & (
+            self.markers >= _FULL_BODY
         )
-        sway = min((part[len(part) // 4] for part in (hips, chest) if len(part)), default=0.0)
-        sway = min(sway, np.sort(self._moves)[len(self._moves) * 3 // 5])
-        return bool(sway > _SWAY or (len(feet) and sway > 3 * feet[len(feet) // 2]))
+        self.is_tall: NDArray[np.bool_] = (low < self.length) & (self.length < high) & is_long
+        """Whether it has a standing body's length, and is about as long that way as any."""
 
-    @property
-    def is_frozen(self) -> bool:
-        """Whether nothing moves, as in a calibration trial."""
-        return bool(np.sort(self._moves)[len(self._moves) * 9 // 10] < 3 * _SWAY)
+    def feet(self, axis: int) -> float | None:
+        """Their height, if the body stands and stays at one level."""
+        lowest = float(self.lowest[axis])
+        # Markers that end at the knees are above the floor too, so only a whole body can be raised.
+        has_feet = lowest < _HIGHEST_FOOT or self.length[axis] > _WITH_FEET
+        is_level = self.is_tall[axis] and self.wander[axis] < _ON_ONE_LEVEL
+        return lowest if has_feet and is_level else None
 
-    @cached_property
-    def _moves(self) -> Floats:
-        """From each of the body's markers to the nearest marker some time later."""
-        points = self._points - self._points[self._is_body].mean(axis=0, dtype=float)
+    @np.errstate(all="ignore")
+    def sway(self, axis: int) -> Sway:
+        """Along X, Y or Z. Markers have no names, so each is taken to go to the nearest later."""
+        points = self._points - self._points[self._is_body][0]  # float32 is coarse far from 0
         later = np.roll(points, -(-len(points) // 4), axis=0)
-        moves: Floats = np.sqrt(np.abs(_squared_distances(points, later).min(axis=2)))
-        return moves[self._is_body]
+        moves = np.sqrt(np.abs(_squared_distances(later, points).min(axis=1)))
+        shares = (self._points[..., axis] - self.lowest[axis]) / self.length[axis]
+        parts = np.array([shares < 0.25, np.abs(shares - 0.5) < 0.2, shares > 0.75]) & self._is_body
+        stiller = (_share(np.sort(moves[part]), 0.25) if part.any() else 0 for part in parts)
+        depths = self._points[..., self.usual_length.argmin()]
+        backs = np.sort(np.where(parts[::2], depths, np.inf).min(axis=2))
+        back = (_share(backs, 0.9) - _share(backs, 0.1)).max()
+        return Sway(*map(float, [*stiller, _share(np.sort(moves[self._is_body]), 0.93), back]))
+
+
+def _main_cluster(points: Floats, is_marker: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    links = (_squared_distances(points, points) < _LINK**2) & is_marker[:, None]
+    weights = (links & is_marker[..., None]).astype(np.float32)
+    reached = weights[np.arange(len(points)), weights.sum(axis=1).argmax(axis=1), :, None]
+    for _ in range(4):
+        reached = weights @ reached
+    is_reached: NDArray[np.bool_] = reached[..., 0] > 0
+    return is_reached
 
 
 def _squared_distances(points: Floats, others: Floats) -> Floats:
@@ -134,4 +113,4 @@ def _squared_distances(points: Floats, others: Floats) -> Floats:
 
 
 def _share(ordered: Floats, share: float) -> Floats:
-    return ordered[:, round(share * (ordered.shape[1] - 1))]
+    return ordered[..., round(share * (ordered.shape[-1] - 1))]

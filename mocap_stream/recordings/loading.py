@@ -166,7 +166,7 @@ class _Take(Recording):
         if not self._scale:
             return "it states no units, and its size does not show them: give --units mm, cm or m"
         if not self.up:
-            return "it states no up axis, and the markers do not show it: give --up x, y or z"
+            return "neither the file nor its markers show which axis is up: give --up x, y or z"
         if not self.rate > 0:
             return "it states no frame rate: give --rate, or add a `time` column in seconds"
         return None

@@ -39,6 +39,8 @@ class Tracks:
     """For a skeleton, whose unit may be any length: its longest path from tip to tip."""
     up: str | None = None
     """As the file or its format states it."""
+    is_up_optional: bool = False
+    """Whether an export option changes the axis, and leaves no word of it in the file."""
     usual_up: str | None = None
     """As such files mostly have it. Only believed if the markers allow it."""
     floor: float | None = None

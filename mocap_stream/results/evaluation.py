@@ -15,7 +15,7 @@ from mocap_stream.pipeline import Pipeline
 from mocap_stream.recordings.labels import Span, labels_path, read_labels
 from mocap_stream.recordings.loading import Recording
 from mocap_stream.results.pairing import Timeline, pair_cues
-from mocap_stream.results.rerun import recorded_settings
+from mocap_stream.results.rerun import recorded_settings, rerun
 from mocap_stream.settings import Settings
 
 Verdict = Literal["missed", "false", "unjudged"]
@@ -124,7 +124,7 @@ def _spans(recording: Recording, model: Model, settings: Settings) -> list[Span]
 def _tally(pipeline: Pipeline, recording: Recording, spans: list[Span], tallies: _Tallies) -> None:
     taught = {pose.label for pose in pipeline.model.poses}
     timeline, events = Timeline(spans), []
-    for step in pipeline.run(recording):
+    for step in rerun(pipeline, recording, controls=False):
         events += step.events
         for performer, pose, _, _ in step.results:
             if span := timeline.at(step.frame.time, performer):

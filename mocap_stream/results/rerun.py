@@ -12,6 +12,7 @@ from mocap_stream.errors import ConfigError, MocapError, RecordingError
 from mocap_stream.frames import Frame
 from mocap_stream.models.repertoire import with_cooldown
 from mocap_stream.pipeline import Pipeline, Step
+from mocap_stream.recordings.fit import FitCheck
 from mocap_stream.recordings.loading import Recording
 from mocap_stream.settings import Settings
 
@@ -61,11 +62,15 @@ def rerun(pipeline: Pipeline, recording: Recording, *, controls: bool = True) ->
     else:
         pipeline.set_mute(False)
     caused: dict[int, list[Event]] = defaultdict(list)
+    taught = (example.clip for example in pipeline.model.examples)
+    fit = FitCheck(taught, len(pipeline.performers), "recording")
 
     def frames() -> Iterator[Frame]:
         for frame in recording:
             while waiting and waiting[0].frame <= frame.number:
                 caused[frame.number] += _obey(pipeline, waiting.popleft())
+            if misfit := fit.add(frame):
+                log.warning("%s: %s", recording.path.name, misfit)
             yield frame
 
     for step in pipeline.run(frames()):

@@ -114,4 +114,4 @@ def test_a_recording_that_does_not_fit_the_model_is_pointed_out(classify, caplog
     for frame in frames:
         frame.markers *= 1000
     classify(frames)
-    assert "take.mocap: The feed's scale does not fit the model" in caplog.text
+    assert "take.mocap: The recording's scale does not fit the model" in caplog.text

@@ -1,4 +1,5 @@
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -106,3 +107,9 @@ def test_the_picture_shows_labels_as_typed(evaluate, tmp_path):
 )
 def test_a_mistake_is_named(evaluate, spans, options, message):
     assert message in evaluate(spans, *options, fails=True)
+
+
+def test_a_floor_at_another_height_than_the_models_is_named(evaluate, caplog):
+    evaluate(SPANS, "--floor", "0.1")
+    assert "take.mocap: The recording's floor does not fit the model" in caplog.text
+    assert re.search(r"-0.(09|10|11) m", caplog.text)

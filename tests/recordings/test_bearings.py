@@ -136,3 +136,33 @@ def test_impossible_options_are_refused(load, space):
 def test_an_upper_body_at_head_height_is_z_up(load):
     upper = standing()[:, standing()[0, :, 2] > 0.9] + np.array([1, 0, 0])
     assert load(upper, units="m").up == "z"
+
+
+@pytest.mark.parametrize("up", "yz")
+@pytest.mark.parametrize("place", [(0.5, 1, 0), (1, 0.15, 0), (2, 0.6, -0.9), (-1, 1.5, 0.5)])
+def test_standing_body_never_needs_up(load, up, place):
+    assert load(AS_UP[up](standing() + place)).up == up
+
+
+@pytest.mark.parametrize("up", "yz")
+def test_calibration_trial_never_needs_up(load, up):
+    still = BODY + np.random.default_rng(0).normal(0, 0.0002, (60, *BODY.shape))
+    assert load(AS_UP[up](still + np.array([0.6, 1, 0]))).up == up
+
+
+def motive_csv(path, points):
+    width = 3 * points.shape[1]
+    head = (
+        f"Format Version,1.23,Export Frame Rate,100,Length Units,Meters\n,Type{',Marker' * width}\n"
+        f",Name{',a' * width}\nFrame,Time{',X,Y,Z' * points.shape[1]}"
+    )
+    numbers = np.arange(len(points))
+    rows = np.column_stack([numbers, numbers / 100, points.reshape(len(points), -1)])
+    np.savetxt(path, rows, "%g", ",", header=head, comments="")
+    return path
+
+
+@pytest.mark.parametrize("up", "yz")
+def test_motive_exports_either_axis_under_one_header(tmp_path, up):
+    points = AS_UP[up](standing() + np.array([1, 1, 0]))
+    assert load_recording(motive_csv(tmp_path / "a.csv", points)).up == up

@@ -9,6 +9,7 @@ from tests.recordings.takes import frames_of, lying, standing
 
 TAUGHT = [Clip.from_frames(frames_of(standing(n))) for n in (10, 20, 30)]
 BODY = standing(2000)
+ROLLING = "movement/03_rolling.c3d"
 TWO = np.concatenate([BODY, BODY + np.array([2, 0, 0])], axis=1)
 
 
@@ -24,6 +25,7 @@ def complaints(frames, clips=TAUGHT, performers=1):
         (BODY[..., [1, 2, 0]], "--up y"),
         (BODY + np.array([0, 0, -0.5]), "-0.50 m"),
         (BODY + np.array([0, 0, 1]), "--floor"),
+        (BODY + np.array([0, 0, 0.1]), "+0.10 m"),
         (BODY[:, ::3], "marker count"),
         (TWO, "--performers"),
     ],
@@ -43,7 +45,7 @@ def test_fitting_feeds_pass():
 
 def test_real_movement_passes(data):
     taught = [Clip.from_frames(load_recording(data / "rehab/s01/sit.c3d"))]
-    for name in ("movement/85_12.c3d", "movement/05_13.c3d", "rehab/s02/leg_raise.c3d"):
+    for name in ("movement/85_12.c3d", "movement/05_13.c3d", "rehab/s02/leg_raise.c3d", ROLLING):
         assert not complaints(restage(load_recording(data / name), hide=4, ghosts=2), taught)
 
 

@@ -43,14 +43,9 @@ def steps_with_progress(
 ) -> Iterator["Step"]:
     from tqdm import tqdm
 
-    from mocap_stream.recordings.fit import FitCheck
     from mocap_stream.results.rerun import rerun
 
     steps = rerun(pipeline, recording, controls=controls)
-    fit = FitCheck((each.clip for each in pipeline.model.examples), len(pipeline.performers))
-    for step in tqdm(
+    yield from tqdm(
         steps, total=len(recording), unit="frame", disable=quiet or None, leave=False, delay=1
-    ):
-        if misfit := fit.add(step.frame):
-            log.warning("%s: %s", recording.path.name, misfit)
-        yield step
+    )

@@ -46,4 +46,5 @@ def read(table: Table) -> Tracks:
         promised=count(facts.get("total exported frames", "")),
         units=facts.get("length units"),
         up="y",
+        is_up_optional=True,
     )
