@@ -3,6 +3,7 @@
 The pose is a place where the body pauses or turns back, unlike both ends of the demonstration.
 """
 
+import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ _SPEED_SECONDS = 0.1
 _LONG_PAUSE = 1.0
 _MOST_PAUSES = 200
 _INSTANT = 1e-4
+_NEAR_SHARE = 0.35
 _HELD_SHARE = 0.15
 """A hold reaches this share of the way back from its pause."""
 
@@ -44,6 +46,11 @@ def find_holds(frames: list[Frame]) -> list[tuple[float, float]]:
     apart = _distances(frames)
     pauses = _pauses(times, apart)
     from_first = apart(0, _ALL)
+    if end := _before_unfinished(pauses, apart, from_first):
+        logging.getLogger(__name__).info(
+            "the trial stops in mid-repetition, so the shape that it begins in is taken as the rest"
+        )
+        return find_holds(frames[:end])
     from_ends = np.minimum(from_first, apart(len(frames) - 1, _ALL))
 
     def peak(pause: _Pause) -> int:
@@ -87,6 +94,19 @@ def find_holds(frames: list[Frame]) -> list[tuple[float, float]]:
             end = times[around][apart(within[-1], around) <= _HELD_SHARE * reach][-1]
             holds.append((float(start), float(end) + _INSTANT))
     return holds
+
+
+def _before_unfinished(
+    pauses: list[_Pause], apart: Distances, from_first: NDArray[np.float32]
+) -> int | None:
+    """The last rest, if all that follows is part of a repetition that was shown whole before."""
+    near = _NEAR_SHARE * from_first.max()
+    rest = max((each.middle for each in pauses if from_first[each.middle] < near), default=0)
+    if from_first[-1] < max(near, 2 * _SAME) or from_first[: rest + 1].max() < 2 * near:
+        return None
+    later = (each.middle for each in pauses if each.middle > rest)
+    is_new = (apart(each, slice(rest)).min() > _NEAR_SHARE * from_first[each] for each in later)
+    return None if any(is_new) else rest
 
 
 def _distances(frames: list[Frame]) -> Distances:

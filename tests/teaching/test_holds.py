@@ -21,9 +21,10 @@ def walk(start, end):
         (visit(KICK), [(1.2, 1.8)]),
         (visit(KICK, KICK, KICK), [(1.2, 1.8), (3.8, 4.4), (6.4, 7.0)]),
         ([(REST, 0, 2), (KICK, 1, 1.5)], [(3, 4.5)]),
+        ([*visit(KICK, KICK), (KICK, 0.6, 0.1)], [(1.2, 1.8), (3.8, 4.4)]),
         ([*walk(0, 2), (OVERHEAD | {"x": 2}, 0.9, 1.5), *walk(2, 4)], [(3, 4.5)]),
     ],
-    ids=["one", "three", "ends in the pose", "walks in and out"],
+    ids=["one", "three", "ends in the pose", "stopped in a repetition", "walks in and out"],
 )
 def test_the_holds_are_found(script, held):
     found = find_holds(list(restage(perform(*script), hide=2, ghosts=1)))
