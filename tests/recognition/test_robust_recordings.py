@@ -4,6 +4,7 @@ import pytest
 import mocap_stream as ms
 from mocap_stream.feed.faults import restage
 from mocap_stream.results.pairing import pair_cues
+from tools.benchmarks.accuracy import SAME_SIDE, lessons
 from tools.benchmarks.harness.rehab import takes, taught_examples
 
 
@@ -33,6 +34,14 @@ def test_the_other_arm_is_none(person, model):
 
 def test_breakdance_is_none(data, model):
     assert not ms.classify(model, ms.load_recording(data / "movement" / "85_12.c3d")).indices.any()
+
+
+def test_teachers_who_disagree_do_not_open_a_pose_to_anything(data):
+    teachers = [data / "rehab" / name for name in ("s01", "s05", "s08")]
+    model = ms.teach(ms.Model(), lessons(teachers, SAME_SIDE))
+    result = ms.classify(model, ms.load_recording(data / "movement" / "135_02.c3d"))
+    assert result.labels().count("none") > 0.85 * len(result.labels())
+    assert not [event for event in result.events if event.kind == "enter"]
 
 
 @pytest.mark.parametrize("name", ["deep_squat", "shoulder_scaption", "leg_raise"])

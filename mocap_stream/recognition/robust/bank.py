@@ -110,7 +110,8 @@ class Bank(NamedTuple):
     def loosened(self, sensitivities: NDArray[np.float64]) -> Self:
         """With each pose's limits scaled. The first sensitivity is that of `none`."""
         paths, bounds = self.paths.copy(), self.bounds.copy()
-        paths["tolerance"] *= sensitivities[paths["pose"]]
+        for limit in ("tolerance", "bulk_tolerance"):
+            paths[limit] *= sensitivities[paths["pose"]]
         paths["slack"] = np.minimum(paths["slack"] * sensitivities[paths["pose"]], 0.6)
         bounds[1] *= np.sqrt(np.maximum(sensitivities, 1))[self.start_poses(), None]
         return self._replace(paths=paths, bounds=bounds)

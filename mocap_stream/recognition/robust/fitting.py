@@ -13,6 +13,8 @@ _SMALLEST, _LARGEST = 0.55, 1.8
 _SIZE_KNOWN, _SIZE_PLAY = 1.0, 0.06
 _CAP = np.float32(0.4**2)
 """A marker that is farther off than this is simply misplaced."""
+_BULK_CAP = np.float32(0.2)
+"""Lower, so that the mean tells of the bulk of the body, whatever one limb does."""
 _DOUBT = np.float32(0.08**2)
 """A possible ghost that is farther than this from its partner is ignored."""
 _PULL = np.float32(0.1**2)
@@ -77,10 +79,12 @@ def refine(
     key, shrink = _keyframe(fit.place, path), _ONE / (fit.cos**2 + fit.sin**2)
     plain = strict = surplus_square
     weight, worst_plain, worst_weight = surplus, worst, _ONE
-    seen = travel = seen_travel = _ZERO
+    seen = bulk = travel = seen_travel = _ZERO
     for i in range(path.markers):
         own = keyframes[key, WEIGHT, i] * body.trust[i]
-        square = own * min(_square(body, i) * shrink, _CAP)
+        square = min(_square(body, i) * shrink, _CAP)
+        bulk += body.trust[i] * min(np.float32(math.sqrt(square)), _BULK_CAP)
+        square *= own
         judged = square * keyframes[key, STRICTNESS, i]
         plain, strict, weight = plain + square, strict + judged, weight + own
         if judged > worst:
@@ -90,8 +94,11 @@ def refine(
         seen_travel += share * body.trust[i]
     if seen >= _ENOUGH_TO_TRIM:  # one marker may have fallen off, or be a reflection
         plain, strict, weight = plain - worst_plain, strict - worst, weight - worst_weight
-    fit.metres = math.sqrt(max(plain, 0.0) / weight) if seen else math.inf
-    fit.distance = math.sqrt(max(strict, 0.0) / weight) / path.tolerance if seen else math.inf
+    fit.metres = fit.distance = math.inf
+    if seen:
+        fit.metres = math.sqrt(max(plain, 0.0) / weight)
+        off_path = math.sqrt(max(strict, 0.0) / weight)
+        fit.distance = max(off_path / path.tolerance, bulk / seen / path.bulk_tolerance)
 
     between = fit.place - key
     fit.progress = progress[key] + between * (progress[key + 1] - progress[key])

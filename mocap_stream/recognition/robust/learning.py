@@ -16,7 +16,7 @@ from mocap_stream.recognition.robust.paths import Path, trace
 from mocap_stream.recognition.robust.probe import Probe
 from mocap_stream.recognition.robust.tolerances import HANDICAP, pose_bank
 
-REVISION = 3
+REVISION = 4
 
 _GAP_MARGIN = 1.25
 _NONE_PERIOD = 0.1

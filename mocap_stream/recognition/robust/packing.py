@@ -35,6 +35,7 @@ class Limits(NamedTuple):
     slack: float
     handicap: float
     sure: float = 1.0
+    bulk_tolerance: float = 0.12
     on_the_way: bool = False
 
 

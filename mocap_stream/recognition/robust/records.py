@@ -35,6 +35,7 @@ PATH = _record(
     slack=np.float32,  # and the same for progress still to go
     handicap=np.float32,  # how many times closer than a pose it must fit to overrule that pose
     sure=np.float32,  # the deviation within which the pose may be cued
+    bulk_tolerance=np.float32,  # metres for the typical marker, however much leeway there is
     on_the_way=np.bool_,  # the pose lies on the way into another, as standing does for most
 )
 

@@ -40,7 +40,7 @@ def differences(demonstrations: Sequence[Demonstration]) -> list[Difference]:
     some = demonstrations[:: len(demonstrations) // (_MOST_COMPARED + 1) + 1]
     found = []
     for each in demonstrations:
-        anything = Limits(1.0, 1.0, 1.0)
+        anything = Limits(1.0, 1.0, 1.0, bulk_tolerance=1.0)
         bank = Bank.joined([path_bank(1, path, 1.0, anything) for path in each.paths])
         bank.bounds[1] = np.inf
         probe = Probe(bank.with_starts(bank.starts["in_pose"]), math.inf)
