@@ -53,8 +53,16 @@ class Streams:
     def send_matches(self, mapper: Mapper) -> None:
         """A pose that is no longer reported gets a last 0, or its fader would stick."""
         performers, live = self._pipeline.performers, self._pipeline.live
+        named_only = any(each.match for each in self._pipeline.settings.poses.values())
         self._source = [performer.matches for performer in performers]
-        current = [{p: m for p, m in own.items() if p.index in live} for own in self._source]
+        current = [
+            {
+                pose: match
+                for pose, match in own.items()
+                if pose.index in live and (live[pose.index].match or not named_only)
+            }
+            for own in self._source
+        ]
         changes = [
             dict.fromkeys(sent, 0.0) | own for sent, own in zip(self._sent, current, strict=True)
         ]

@@ -32,7 +32,7 @@ class Recogniser(Protocol):
         """Whether the last frame, though not given this pose, is too close to have left it."""
 
     def matches(self) -> dict[Pose, float]:
-        """Progress towards the poses whose rules ask for it, or else the nearest few."""
+        """Progress towards the nearest few poses, and those whose rules ask for it."""
 
     def reset(self) -> None:
         """Forget earlier frames: the next may show someone else."""

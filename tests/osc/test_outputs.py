@@ -104,6 +104,15 @@ def test_each_destination_has_its_own_rates(stage):
     assert usual.at("/mocap/1/enter") == slow.at("/mocap/1/enter") == [("crouch", 1)]
 
 
+@pytest.mark.parametrize(
+    ("settings", "is_sent"), [("", True), ("[poses.reach]\nmatch = true", False)]
+)
+def test_matches_are_sent_for_the_named_poses_or_else_the_nearest(stage, settings, is_sent):
+    receiver = stage.open('send = "match"', settings)
+    stage.perform("crouch")
+    assert bool(receiver.at("/mocap/1/match/crouch")) == is_sent
+
+
 def test_a_match_rises_from_rest_and_is_zeroed_by_a_mute(stage):
     receiver = stage.open('send = "match"', "[poses.crouch]\nmatch = true")
     stage.perform("crouch", until=1.5)

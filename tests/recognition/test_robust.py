@@ -146,8 +146,10 @@ def test_a_sloppier_pose_scores_lower(model):
     assert exact > sloppy > 0.5
 
 
-def test_an_attempt_that_falls_short_is_reported_with_its_best_match(model):
-    events = ms.classify(model, perform(*visit({"leg": 38}))).events
+@pytest.mark.parametrize("named", [None, "kick", "squat"])
+def test_an_attempt_that_falls_short_is_reported_with_its_best_match(model, named):
+    asked = own(named, match=True) if named else None
+    events = ms.classify(model, perform(*visit({"leg": 38})), asked).events
     [attempt] = [event for event in events if event.kind != "arrive"]
     assert (attempt.kind, attempt.pose.label) == ("attempt", "kick")
     assert 0.5 < attempt.best < 0.7

@@ -69,11 +69,9 @@ class Recogniser:
         )
 
     def matches(self) -> dict[Pose, float]:
-        fits = self._fits
         if self._named:
             _search_again(self._body, *self._named_search)
-            fits = self._named_search[-2]
-        found = _ease_matches(self._body, fits, self._matches)
+        found = _ease_matches(self._body, (self._fits, self._named_search[-2]), self._matches)
         return self._named | {self._poses[number]: match for number, match in found}
 
     def reset(self) -> None:
@@ -182,18 +180,21 @@ def _search_again(
 
 
 @kernel
-def _ease_matches(bodies: Records, fits: Records, matches: Floats) -> list[tuple[int, float]]:
+def _ease_matches(
+    bodies: Records, searches: tuple[Records, Records], matches: Floats
+) -> list[tuple[int, float]]:
     """Move each pose's match towards its progress, faded by the distance off its path."""
-    body = bodies[0]
+    body, targets = bodies[0], np.zeros_like(matches)
+    for fits in searches:
+        for slot in range(len(fits) - 1):
+            fit = fits[slot]
+            if fit.path >= 0 and fit.pose and not fit.blind and body.count >= 3:
+                closeness = min((HOPELESS - fit.distance) / (HOPELESS - 1), 1.0)
+                # A movement that another path explains much better is not heading for this pose.
+                closeness *= min((1.5 * body.nearest + _MATCH_LEEWAY) / fit.metres, 1.0) ** 3
+                targets[fit.pose] = min(max(fit.progress, 0.0), 1.0) * closeness
     ease = 1 - math.exp(-abs(body.time - body.match_time) / _MATCH_SECONDS)
     body.match_time = body.time
     for pose in range(len(matches)):
-        matches[pose] *= 1 - ease
-    for slot in range(len(fits) - 1):
-        fit = fits[slot]
-        if fit.path >= 0 and fit.pose and not fit.blind and body.count >= 3:
-            closeness = min((HOPELESS - fit.distance) / (HOPELESS - 1), 1.0)
-            # A movement that another path explains much better is not on its way to this pose.
-            closeness *= min((1.5 * body.nearest + _MATCH_LEEWAY) / fit.metres, 1.0) ** 3
-            matches[fit.pose] += ease * min(max(fit.progress, 0.0), 1.0) * closeness
+        matches[pose] += ease * (targets[pose] - matches[pose])
     return [(pose, matches[pose]) for pose in range(len(matches)) if matches[pose] >= 0.005]
