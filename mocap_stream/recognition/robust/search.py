@@ -19,7 +19,8 @@ _REACH = 0.33
 """What the whole way into a pose counts as, in metres off its path."""
 _ROUNDS = 4
 _FIRST_TRIES = (16, 8)
-_MOST_APPROACHES = 1024
+_MOST_SCANNED = 1024
+"""Starts in one frame. Of more, each turn takes every second, or third, and so on."""
 _RETRY_SECONDS = 0.05
 _PATIENCE_SECONDS = 0.5
 
@@ -62,8 +63,8 @@ def search(
         if kind != turn % 2 and not afresh:
             continue
         first, end, stride = (in_pose, len(starts), 1) if kind else (0, in_pose, 1)
-        if kind and not afresh:
-            stride += (end - first) // _MOST_APPROACHES
+        if not afresh:
+            stride += (end - first) // _MOST_SCANNED
             first += turn // 2 % stride
         _cascade(body, bounds, states, first, end, stride)
         for _ in range(_FIRST_TRIES[kind] if afresh else 1):
