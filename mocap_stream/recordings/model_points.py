@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 _COMPUTED = re.compile(
     r"""
-    .+(Angles?|Force|Moment|Power|GRF)  # Vicon's kinematics and kinetics
+    .+(Angles|Force|Moment|Power|GRF)  # Vicon's kinematics and kinetics
+    | (?!.*(?i:scap|inf|sup|acrom|stern)).+Angle  # but some bones have an angle to put a marker on
     | CentreOfMass.* | [LR][HKASEW]JC | .+_JC  # centres of the body and of joints
     | V_(?!(?i:sacr)).+  # Cortex's virtual markers; the sacral one is real
     """,

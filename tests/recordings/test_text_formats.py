@@ -41,6 +41,19 @@ FILES = {
         "NO_OF_FRAMES,2\nFREQUENCY,100\nMARKER_NAMES,a,b,c\n"
         f"TRAJECTORY_TYPES,Measured,Mixed,Virtual\n{FIRST},9,9,9\n0,0,0,7,8,-9,9,9,9\n"
     ),
+    "qualisys, unidentified": (
+        "NO_OF_FRAMES,2\nNO_OF_MARKERS,2\nFREQUENCY,100\nMARKER_NAMES,a,\n"
+        f"Frame,Time,a X,a Y,a Z,X,Y,Z\n1,0,{FIRST}\n2,0.01,{SECOND}\n"
+    ),
+    "qualisys, types and timecode": (
+        "NO_OF_FRAMES,2\nNO_OF_MARKERS,3\nFREQUENCY,100\nMARKER_NAMES,,,\n"
+        "1,0,0:01:02:03,1,2.5,3,Measured,4,5,6,Gap-filled,,,,\n"
+        "2,0.01,0:01:02:04,,,,,7,8,-9,Measured,,,,\n"
+    ),
+    "trc in milliseconds": (
+        f"PathFileType,4\nDataRate,Units\n100,m\nFrame#,Time,a,,,b\n1,0,{FIRST}\n2,10,{SECOND}\n"
+    ),
+    "no headings, gap at first": f"0.0,{FIRST},NaN,NaN,NaN\n0.01,{SECOND},NaN,NaN,NaN\n",
 }
 SAVED_AS = {
     "clean": lambda text: text.encode(),
@@ -109,6 +122,26 @@ def test_without_times_the_rate_must_be_given(load):
         load(text)
     frames = list(load(text, rate=50))
     assert [(frame.time, len(frame.markers)) for frame in frames] == [(0, 2), (0.02, 0), (0.04, 1)]
+
+
+def test_marker_on_the_angle_of_a_bone_is_kept(load):
+    names = ("RScapulaInferiorAngle", "RAbsAnkleAngle")
+    headings = ",".join(f"{name}_{axis}" for name in names for axis in "xyz")
+    assert load(f"time,{headings}\n0,{FIRST}\n0.01,{FIRST}\n").names == names[:1]
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new", "cause"),
+    [
+        ("vicon", f"1,0,{FIRST}", f"#REF!,0,{FIRST}", "line 13 has '#REF!'"),
+        ("trc", "\n1,0,", "\n#REF!,0,", "line 7 has '#REF!'"),
+        ("qualisys, unidentified", ",X,Y,Z", ",X,Y", "not X, Y and Z"),
+        ("qualisys, unidentified", "a Y,a Z", "a Z,a Y", "not X, Y and Z"),
+    ],
+)
+def test_damaged_export_is_refused(load, kind, old, new, cause):
+    with pytest.raises(RecordingError, match=cause):
+        load(FILES[kind].replace(old, new))
 
 
 def test_exact_copies_are_dropped(load):

@@ -15,7 +15,7 @@ Numbers = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
 _MOST_CELLS = 2**18
-_NO_NUMBER = {"", "-", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "1.#qnan", "-1.#ind"}
+NO_NUMBER = {"", "-", "nan", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "1.#qnan", "-1.#ind"}
 _NEWLINE, _COMMA, _SPACE = b"\n, "
 _JSON_NUMBERS = msgspec.json.Decoder(list[float])
 
@@ -117,7 +117,7 @@ def _spelled_otherwise(cell: str, line: int) -> float:
     try:
         return float(cell.replace("\u2212", "-"))
     except ValueError:
-        if cell.strip().lower() in _NO_NUMBER:
+        if cell.strip().lower() in NO_NUMBER:
             return math.nan
         raise RecordingError(
             f"line {line} has {cell.strip()[:30]!r} where a number belongs: correct or empty that "

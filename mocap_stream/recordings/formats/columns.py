@@ -73,15 +73,19 @@ def timing(
             "not later than the row before it: correct or delete it"
         )
     times, counted = stamps[-1], stamps[0] if is_counted else np.arange(len(times), dtype=float)
+    # A stated rate stands if the times bear it out, be they coarse or in milliseconds.
+    if 0 < rate < math.inf and any(
+        _fits(counted / rate, each, 0.0501) for each in (times, times / 1000)
+    ):
+        return rate, counted / rate
     measured = counted[-1] / times[-1]
-    for candidate in (rate, np.round(measured), float(f"{measured:.5g}")):
-        if 0 < candidate < math.inf and _fits(counted / candidate, times, candidate == rate):
+    for candidate in (np.round(measured), float(f"{measured:.5g}")):
+        if 0 < candidate < math.inf and _fits(counted / candidate, times, 0.00101):
             return float(candidate), counted / candidate
     steps = np.diff(times)
     steps = steps[steps < 1.5 * np.median(steps[steps > 0])]
     return float(f"{1 / steps.mean():.4g}"), times
 
 
-def _fits(exact: Numbers, written: Numbers, is_stated: bool) -> bool:
-    """Whether the written times could be these, rounded to milliseconds or hundredths."""
-    return bool(np.abs(exact - written).max() <= (0.0101 if is_stated else 0.00101))
+def _fits(exact: Numbers, written: Numbers, rounding: float) -> bool:
+    return bool(np.abs(exact - written).max() <= rounding)

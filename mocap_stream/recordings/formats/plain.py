@@ -13,7 +13,7 @@ from mocap_stream.errors import RecordingError
 from mocap_stream.frames import MAX_MARKERS
 from mocap_stream.recordings.formats.cells import Numbers
 from mocap_stream.recordings.formats.columns import Rows, read_rows, timing
-from mocap_stream.recordings.formats.table import Table, number
+from mocap_stream.recordings.formats.table import Table, is_data, number
 from mocap_stream.recordings.model_points import physical
 from mocap_stream.recordings.tracks import Tracks, pack
 
@@ -72,7 +72,7 @@ def _layout(table: Table) -> _Layout:
     above: list[str] = []
     for _ in range(_MAX_TITLE_ROWS):
         row = table.row()
-        if len(row) >= 3 and not any(cell and math.isnan(number(cell)) for cell in row):
+        if len(row) >= 3 and all(map(is_data, row)):
             if any(above[2:]):
                 break
             table.unread()

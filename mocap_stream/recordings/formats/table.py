@@ -12,7 +12,7 @@ from typing import TextIO
 import numpy as np
 
 from mocap_stream.errors import RecordingError
-from mocap_stream.recordings.formats.cells import Integers, Numbers, Wanted, read_cells
+from mocap_stream.recordings.formats.cells import NO_NUMBER, Integers, Numbers, Wanted, read_cells
 
 MAX_LINE = 2**23
 MAX_COLUMNS = 300_000
@@ -36,6 +36,11 @@ def number(cell: str) -> float:
         return float(cell.replace(",", "."))
     except ValueError:
         return math.nan
+
+
+def is_data(cell: str) -> bool:
+    """Whether the cell holds a number, or stands for a missing one."""
+    return not math.isnan(number(cell)) or cell.lower() in NO_NUMBER
 
 
 def count(cell: str) -> int:
@@ -73,11 +78,11 @@ class Table:
                 return self._cells(line)
         return []
 
-    def header(self) -> list[list[str]]:
+    def header(self, most: int = _MAX_HEADER_ROWS) -> list[list[str]]:
         """The rows before the next one that starts with a number."""
         rows: list[list[str]] = []
-        while len(rows) < _MAX_HEADER_ROWS and (cells := self.row()):
-            if not math.isnan(number(cells[0])) or cells[0].lower() in ("nan", "null"):
+        while len(rows) < most and (cells := self.row()):
+            if cells[0] and is_data(cells[0]):
                 self.unread()
                 break
             rows.append(cells)

@@ -23,7 +23,7 @@ def read(table: Table) -> Tracks:
     title = " ".join(table.find(SIGNATURE))
     keys, values = ([cell for cell in table.row() if cell] for _ in range(2))
     facts = dict(zip(map(str.lower, keys), values, strict=False))
-    header = table.header()
+    header = table.header(2)
     if "datarate" not in facts or not header or not header[0][0].lower().startswith("frame"):
         raise RecordingError("its TRC header lacks the DataRate or Frame# row: export it again")
     # Writers differ in the number of empty cells that they put after each name.

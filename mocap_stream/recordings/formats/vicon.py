@@ -17,7 +17,7 @@ _NEXT_SECTION = re.compile(r'\n"?[A-Za-z][A-Za-z ]+"?[,;\t]*\n')
 def read(table: Table) -> Tracks:
     if not table.find(_TRAJECTORIES):
         raise RecordingError("there are no markers in it: export it with Trajectories ticked")
-    rate, header = number("".join(table.row()[:1])), table.header()
+    rate, header = number("".join(table.row()[:1])), table.header(3)
     if len(header) < 2:
         raise RecordingError("Trajectories lacks its rows of names and axes: export it again")
     axes = [cell.upper() for cell in header[1]]
