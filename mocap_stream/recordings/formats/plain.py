@@ -56,7 +56,7 @@ def read(table: Table) -> Tracks:
             yield block
 
     names, stamps = [name for name, _ in markers], list(layout.stamps)
-    if len(markers) == 1 and stamps:
+    if len(layout.markers) == 1 and stamps:
         packed, rate, times = _read_long(table, blocks(), stamps)
     else:
         packed, rate, times = read_rows(table, blocks(), names, math.nan, stamps)
