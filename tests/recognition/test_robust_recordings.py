@@ -4,8 +4,8 @@ import pytest
 import mocap_stream as ms
 from mocap_stream.feed.faults import restage
 from mocap_stream.results.pairing import pair_cues
-from tools.benchmarks.accuracy import SAME_SIDE, lessons
 from tools.benchmarks.harness.rehab import takes, taught_examples
+from tools.benchmarks.harness.trials import SAME_SIDE, lessons
 
 
 @pytest.fixture(scope="module")
