@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from mocap_stream.frames import Markers
 from mocap_stream.recognition.robust.bank import Bank
 from mocap_stream.recognition.robust.fitting import refine
-from mocap_stream.recognition.robust.recogniser import ON_THE_WAY, decide, search_state
+from mocap_stream.recognition.robust.recogniser import ON_THE_WAY, decide
 from mocap_stream.recognition.robust.records import BODY
+from mocap_stream.recognition.robust.search import search_state
 
 _SLOTS = 4
 _SHORT = 0.8

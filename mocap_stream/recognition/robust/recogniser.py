@@ -1,8 +1,7 @@
-"""The decision on each frame, and the progress towards each pose."""
+"""The decision on each frame."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -14,15 +13,14 @@ from mocap_stream.models.repertoire import Rules
 from mocap_stream.recognition.cascade import Floats
 from mocap_stream.recognition.robust.bank import Bank
 from mocap_stream.recognition.robust.histograms import describe
+from mocap_stream.recognition.robust.matching import Matcher
 from mocap_stream.recognition.robust.motion import has_settled, observe
-from mocap_stream.recognition.robust.records import BODY, FIT, Keyframes, Record, Records
-from mocap_stream.recognition.robust.search import HOPELESS, STATE_COLUMNS, search
+from mocap_stream.recognition.robust.records import BODY, Keyframes, Record, Records
+from mocap_stream.recognition.robust.search import search, search_state
 
 ON_THE_WAY = 0.04
 """A pose this many metres from the way into another needs only fit as closely to stand."""
 _SLOTS = 4
-_MATCH_SECONDS = 0.03
-_MATCH_LEEWAY = 0.01
 _LINGER = 1.5
 """Deviations within which a held pose is not yet left."""
 _LOYALTY = 0.8
@@ -37,18 +35,11 @@ class Recogniser:
         self._body = np.zeros(1, BODY)
         self._search = search_state(bank, _SLOTS)
         self._fits = self._search[-2]
-
-        # Named poses get a search of their own, so that asking for a match changes no label.
-        named = [number for number, each in enumerate(rules, 1) if each.match]
-        self._named = {self._poses[number]: 0.0 for number in named}
-        own = bank.with_starts(np.isin(bank.start_poses(), named))
-        self._named_search = search_state(own, len(named))
-        self._matches = np.zeros(len(self._poses))
+        self._matcher = Matcher(bank, rules)
         self._resting_in, self._settled = 0, False
 
         self.recognise(Frame(0, 0.0, NO_MARKERS))
-        _search_again(self._body, *self._named_search)
-        self.matches()
+        self._matcher.warm(self._body, self._fits)
 
     def recognise(self, frame: Frame) -> tuple[Pose, float]:
         number, score, self._settled = decide(
@@ -69,24 +60,12 @@ class Recogniser:
         )
 
     def matches(self) -> dict[Pose, float]:
-        if self._named:
-            _search_again(self._body, *self._named_search)
-        found = _ease_matches(self._body, (self._fits, self._named_search[-2]), self._matches)
-        return self._named | {self._poses[number]: match for number, match in found}
+        return self._matcher.matches(self._body, self._fits)
 
     def reset(self) -> None:
         self._resting_in, self._settled = 0, False
         self._body["trail_count"] = 0
-        self._matches[:] = 0
-
-
-def search_state(bank: Bank, slots: int) -> tuple[Any, ...]:
-    """A bank with the state of one search through it, as the kernels take them."""
-    fits = np.zeros(slots + 1, FIT)
-    fits["path"] = -1
-    bank = bank.with_starts(np.argsort(~bank.starts["in_pose"], kind="stable"))
-    states = np.zeros((len(bank.starts), STATE_COLUMNS))
-    return (*bank, states, fits, int(bank.starts["in_pose"].sum()))
+        self._matcher.reset()
 
 
 def _as_ruled(bank: Bank, rules: Sequence[Rules]) -> Bank:
@@ -156,45 +135,3 @@ def _winner(body: Record, paths: Records, fits: Records, resting_in: int) -> int
     if winner >= 0 and paths[fits[winner].path].on_the_way:
         way_in = max(way_in, ON_THE_WAY)
     return winner if least <= min(none, way_in) else -1
-
-
-@kernel
-def _search_again(
-    bodies: Records,
-    keyframes: Keyframes,
-    progress: Keyframes,
-    paths: Records,
-    starts: Records,
-    bounds: Floats,
-    states: Floats,
-    fits: Records,
-    in_pose: int,
-) -> None:
-    """Search the last frame in another bank. It is done less often, so it takes both turns."""
-    body = bodies[0]
-    for turn in range(2 * body.frames, 2 * body.frames + 2 * (body.count >= 3)):
-        afresh = body.time - body.match_time > 0.25 or body.is_new
-        search(
-            body, keyframes, progress, paths, starts, bounds, states, fits, in_pose, turn, afresh
-        )
-
-
-@kernel
-def _ease_matches(
-    bodies: Records, searches: tuple[Records, Records], matches: Floats
-) -> list[tuple[int, float]]:
-    """Move each pose's match towards its progress, faded by the distance off its path."""
-    body, targets = bodies[0], np.zeros_like(matches)
-    for fits in searches:
-        for slot in range(len(fits) - 1):
-            fit = fits[slot]
-            if fit.path >= 0 and fit.pose and not fit.blind and body.count >= 3:
-                closeness = min((HOPELESS - fit.distance) / (HOPELESS - 1), 1.0)
-                # A movement that another path explains much better is not heading for this pose.
-                closeness *= min((1.5 * body.nearest + _MATCH_LEEWAY) / fit.metres, 1.0) ** 3
-                targets[fit.pose] = min(max(fit.progress, 0.0), 1.0) * closeness
-    ease = 1 - math.exp(-abs(body.time - body.match_time) / _MATCH_SECONDS)
-    body.match_time = body.time
-    for pose in range(len(matches)):
-        matches[pose] += ease * (targets[pose] - matches[pose])
-    return [(pose, matches[pose]) for pose in range(len(matches)) if matches[pose] >= 0.005]

@@ -5,11 +5,15 @@ so a good fit needs one round to stay good, and the search for better ones is sp
 """
 
 import math
+from typing import Any
+
+import numpy as np
 
 from mocap_stream.compiling import kernel
 from mocap_stream.recognition.cascade import Floats, rejection_stage
+from mocap_stream.recognition.robust.bank import Bank
 from mocap_stream.recognition.robust.fitting import aim, refine
-from mocap_stream.recognition.robust.records import Keyframes, Record, Records
+from mocap_stream.recognition.robust.records import FIT, Keyframes, Record, Records
 
 HOPELESS = 2.0
 """Tolerances off the path at which a fit is given up."""
@@ -26,7 +30,16 @@ _PATIENCE_SECONDS = 0.5
 
 # The columns of a start's state.
 _TRIED, _TRIES, _PRIORITY = range(3)
-STATE_COLUMNS = 3
+_STATE_COLUMNS = 3
+
+
+def search_state(bank: Bank, slots: int) -> tuple[Any, ...]:
+    """A bank with the state of one search through it, as the kernels take them."""
+    fits = np.zeros(slots + 1, FIT)
+    fits["path"] = -1
+    bank = bank.with_starts(np.argsort(~bank.starts["in_pose"], kind="stable"))
+    states = np.zeros((len(bank.starts), _STATE_COLUMNS))
+    return (*bank, states, fits, int(bank.starts["in_pose"].sum()))
 
 
 @kernel
