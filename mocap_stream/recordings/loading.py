@@ -16,7 +16,9 @@ from numpy.typing import NDArray
 from mocap_stream.errors import RecordingError
 from mocap_stream.frames import Frame
 from mocap_stream.recordings.bearings import Bearings, find_bearings
-from mocap_stream.recordings.formats import bvh, c3d, mocap, motive, plain, qualisys, trc, vicon
+from mocap_stream.recordings.formats import bvh, c3d, motive, plain, qualisys, trc, vicon
+from mocap_stream.recordings.formats.mocap.layout import SIGNATURE
+from mocap_stream.recordings.formats.mocap.reader import Session
 from mocap_stream.recordings.formats.table import open_table
 from mocap_stream.recordings.recording import Recording, tallied_median
 from mocap_stream.recordings.tracks import Tracks
@@ -66,7 +68,7 @@ def describe_recording(path: str | os.PathLike[str], **space: Any) -> dict[str, 
         "up": recording.up,
         "floor": recording.floor,
     }
-    if isinstance(recording, mocap.Session):
+    if isinstance(recording, Session):
         date = recording.date and recording.date.isoformat(timespec="seconds")
         facts |= {"date": date, "missed": recording.missed}
     return facts
@@ -86,11 +88,11 @@ def _open(
         raise RecordingError(f"--floor must be a height in metres, and --rate 0 to {MAX_RATE:,}")
     with _naming(path):
         with path.open("rb") as file:
-            start = file.read(len(mocap.SIGNATURE))
+            start = file.read(len(SIGNATURE))
         if not start:
             raise RecordingError("the file is empty: record or export it again")
-        if start == mocap.SIGNATURE or path.suffix.lower() == ".mocap":
-            return mocap.Session(path, up or "z", units or "m", floor or 0.0)
+        if start == SIGNATURE or path.suffix.lower() == ".mocap":
+            return Session(path, up or "z", units or "m", floor or 0.0)
         tracks = _checked(path, _read(path, start), rate)
     bearings = find_bearings(tracks, up, units, floor)
     if bearings.taken:

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from mocap_stream.errors import RecordingError
 from mocap_stream.frames import Frame
-from mocap_stream.recordings.formats import mocap
+from mocap_stream.recordings.formats.mocap import writer
 
 _WRITE_EVERY = 0.4
 _MAX_BACKLOG_BYTES = 2**29
@@ -41,19 +41,19 @@ class Recorder:
         # Opened without emptying it: an old recording gives way only once a frame has arrived.
         self._is_new = not self.path.exists()
         self._file = self.path.open("xb" if self._is_new else "r+b", buffering=0)
-        self._opening = mocap.opening(datetime.now().astimezone(), settings)
-        self._encoder = mocap.Encoder()
+        self._opening = writer.opening(datetime.now().astimezone(), settings)
+        self._encoder = writer.Encoder()
         self._waiting: deque[Frame | bytes] = deque()
         self._number = self._added_bytes = self._written_bytes = 0
         self._closing = threading.Event()
-        self._writer = threading.Thread(target=self._keep_writing, name="recorder", daemon=True)
-        self._writer.start()
+        self._thread = threading.Thread(target=self._keep_writing, name="recorder", daemon=True)
+        self._thread.start()
 
     def add(self, frame: Frame) -> None:
         if self.failure:
             return
         if self.frames:
-            self.missed += mocap.missed_between(self._number, frame.number)
+            self.missed += writer.missed_between(self._number, frame.number)
         self._number = frame.number
         self._waiting.append(frame)
         self.frames += 1
@@ -64,7 +64,7 @@ class Recorder:
     def note(self, kind: str, /, **data: object) -> None:
         """Keep something that happened after the last frame, such as a control message."""
         if not self.failure:
-            self._waiting.append(mocap.note(kind, data))
+            self._waiting.append(writer.note(kind, data))
 
     def summary(self) -> str:
         if not self.frames:
@@ -75,7 +75,7 @@ class Recorder:
     def close(self) -> None:
         """Write what is left. If no frame ever came, no file is left behind."""
         self._closing.set()
-        self._writer.join()
+        self._thread.join()
         self._file.close()
         if self._is_new and not self.frames:
             self.path.unlink(missing_ok=True)

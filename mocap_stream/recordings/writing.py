@@ -6,7 +6,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from mocap_stream.errors import RecordingError
-from mocap_stream.recordings.formats import c3d_writer, mocap, trc
+from mocap_stream.recordings.formats import c3d_writer, trc
+from mocap_stream.recordings.formats.mocap import writer as mocap_writer
 from mocap_stream.recordings.grid import Grid
 from mocap_stream.recordings.recording import Recording
 from mocap_stream.saving import replacing
@@ -19,7 +20,7 @@ def save_recording(
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix == ".mocap":
-        parts = mocap.encode(recording)
+        parts = mocap_writer.encode(recording)
     elif suffix == ".c3d":
         parts = c3d_writer.encode(Grid(recording, up))
     elif suffix == ".trc":

@@ -170,7 +170,7 @@ def test_a_pickle_is_never_written(path):
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(path, monkeypatch):
-    monkeypatch.setattr(model_file, "MAX_MODEL_BYTES", 2**20)
+    monkeypatch.setattr("mocap_stream.models.archive.MAX_MODEL_BYTES", 2**20)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("manifest.npy", bytes(2**21))

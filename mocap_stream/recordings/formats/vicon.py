@@ -29,9 +29,10 @@ def read(table: Table) -> Tracks:
         if axes[column : column + 3] == ["X", "Y", "Z"] and units[column] in ("", "mm", "cm", "m")
     ]
     starts = [starts[each] for each in physical([names[column] for column in starts])]
-    blocks = table.numbers([0, *triples(starts)], len(axes), until=_NEXT_SECTION)
+    # Reading the Sub Frame column is quicker than cutting it out.
+    blocks = table.numbers([0, 1, *triples(starts)], len(axes), until=_NEXT_SECTION)
     packed, rate, times = read_rows(
-        table, blocks, [names[column] for column in starts], rate, ("frame",)
+        table, blocks, [names[column] for column in starts], rate, ("frame", "sub frame")
     )
     return Tracks(
         format="Vicon CSV",

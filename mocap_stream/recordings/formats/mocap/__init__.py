@@ -1,0 +1,1 @@
+"""Our own format: a signature, then chunks that each stand alone. See docs/recordings.md."""
