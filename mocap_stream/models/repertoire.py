@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mocap_stream.errors import ConfigError
+from mocap_stream.errors import ConfigError, ModelError
 from mocap_stream.models.model import Model
 from mocap_stream.models.poses import Pose
 from mocap_stream.settings import PoseSettings, Settings, Side
@@ -40,7 +40,10 @@ def repertoire(model: Model, settings: Settings) -> list[Rules]:
 def check_names(model: Model, settings: Settings) -> None:
     """Refuse settings for a pose that the model lacks: most likely the name is misspelt."""
     for name in [*settings.poses, *(name for live in settings.scenes.values() for name in live)]:
-        model.pose(name)
+        try:
+            model.pose(name)
+        except ModelError as error:
+            raise ModelError(f"{error}. Correct that name in the config, or teach it") from None
 
 
 def with_cooldown(model: Model, settings: Settings, name: str, seconds: float) -> Settings:

@@ -34,6 +34,8 @@ class Bearings:
     scale: float | None = None
     """Metres per unit. A skeleton can have a scale without having units."""
     up: str | None = None
+    odd_size: float | None = None
+    """In metres, if the axis is unknown and the markers have no body's size in these units."""
     likely_floor: float | None = None
     """Under the feet, if that is far from 0. It is only advice: a live feed would not be moved."""
     taken: list[str] = field(default_factory=list)
@@ -61,6 +63,8 @@ def find_bearings(
         body = Body(frames, found.scale)
         if not up:
             _find_up(found, body, tracks)
+        if not found.up and not _within(size := size_of(frames) * found.scale, _SIZES["m"]):
+            found.odd_size = size
         feet = body.feet(AXES.index(found.up)) if found.up and floor is None else None
         if feet is not None and not _within(feet, _FEET_ON_FLOOR):
             found.likely_floor = round(feet - _SOLE, 2)

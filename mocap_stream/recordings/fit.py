@@ -87,7 +87,9 @@ class FitCheck:
             return
         if axis != "z":
             stands = f"the body stands along {axis.upper()}, not Z"
-            yield "up axis", f"{stands}. Give its source --up {axis}"
+            # Z-up markers that were turned as if Y or X were up point down that axis.
+            likely = "z" if axis in ("-x", "-y") else axis
+            yield "up axis", f"{stands}. Try --up {likely} on its source"
         elif feet is not None and self._feet is not None and abs(feet - self._feet) > _STEP:
             off = f"the feet are {feet - self._feet:+.2f} m from where they were taught"
             yield "floor", f"{off}, so poses may be missed. Add that to its source's --floor"

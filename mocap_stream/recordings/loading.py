@@ -140,6 +140,10 @@ def _checked(path: Path, tracks: Tracks, rate: float | None) -> Tracks:
     if tracks.rate > MAX_RATE:
         raise RecordingError(f"its rate of {tracks.rate:g} Hz is over the limit of {MAX_RATE:,}")
     if tracks.rate > 0:
+        if rate and rate != tracks.rate:
+            log.warning(
+                f"{path.name}: has its own rate of {tracks.rate:g} Hz, so --rate is not used"
+            )
         return tracks
     rate = rate or math.nan
     return replace(tracks, rate=rate, times=None if tracks.times is None else tracks.times / rate)
@@ -152,7 +156,7 @@ class _Take(Recording):
         self.path, self.format, self.rate = path, tracks.format, tracks.rate
         self.units, self.up, self.floor = bearings.units, bearings.up, floor
         self._offsets, self._points, self._columns, self.names = tracks.packed
-        self._scale = bearings.scale
+        self._scale, self._odd_size = bearings.scale, bearings.odd_size
         counts = np.diff(self._offsets)
         self._times = np.arange(len(counts)) / self.rate if tracks.times is None else tracks.times
         self.duration = float(self._times[-1]) + 1 / self.rate
@@ -167,6 +171,9 @@ class _Take(Recording):
         """What keeps the frames from being used."""
         if not self._scale:
             return "it states no units, and its size does not show them: give --units mm, cm or m"
+        if self._odd_size is not None:
+            spans = f"in {self.units} its markers span {self._odd_size:.3g} m, which is no body"
+            return f"{spans}: give other --units, or if that is right, --up x, y or z"
         if not self.up:
             return "neither the file nor its markers show which axis is up: give --up x, y or z"
         if not self.rate > 0:

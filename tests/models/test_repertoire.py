@@ -28,5 +28,5 @@ def test_own_settings_win_even_when_zero():
 
 
 def test_a_misspelt_pose_is_refused():
-    with pytest.raises(ModelError, match="no pose 'raech'"):
+    with pytest.raises(ModelError, match=r"no pose 'raech'.* in the config"):
         check_names(MODEL, Settings(scenes={"one": ["plie", "raech"]}))

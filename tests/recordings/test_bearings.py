@@ -166,3 +166,13 @@ def motive_csv(path, points):
 def test_motive_exports_either_axis_under_one_header(tmp_path, up):
     points = AS_UP[up](standing() + np.array([1, 1, 0]))
     assert load_recording(motive_csv(tmp_path / "a.csv", points)).up == up
+
+
+def test_wrong_units_are_not_blamed_on_the_axis(load):
+    with pytest.raises(RecordingError, match=r"in m its markers span 1.*e\+03 m.*--units"):
+        load(standing() * 1000, units="m")
+
+
+def test_rate_that_is_not_used_is_named(load, caplog):
+    assert load(standing(), rate=50).rate == 100
+    assert "--rate is not used" in caplog.text

@@ -5,6 +5,7 @@ from mocap_stream.feed.faults import restage
 from mocap_stream.frames import NO_MARKERS, Clip, Frame
 from mocap_stream.recordings.fit import FitCheck
 from mocap_stream.recordings.loading import load_recording
+from mocap_stream.space import to_stage
 from tests.recordings.takes import frames_of, lying, standing
 
 TAUGHT = [Clip.from_frames(frames_of(standing(n))) for n in (10, 20, 30)]
@@ -23,6 +24,7 @@ def complaints(frames, clips=TAUGHT, performers=1):
         (BODY * 1000, "millimetres"),
         (BODY * 100, "centimetres"),
         (BODY[..., [1, 2, 0]], "--up y"),
+        (to_stage(BODY, 1, "y"), "--up z"),
         (BODY + np.array([0, 0, -0.5]), "-0.50 m"),
         (BODY + np.array([0, 0, 1]), "--floor"),
         (BODY + np.array([0, 0, 0.1]), "+0.10 m"),
