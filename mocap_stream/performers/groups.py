@@ -4,15 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mocap_stream.compiling import kernel
-from mocap_stream.performers.trails import MOVED, NOBODY, Records, is_fixture, squared_distance
-
-CAPACITY = 1024
-"""The most markers that can be grouped: a link packs two indices and its cost into 31 bits."""
-_COST_UNIT = 0.002
-_NO_LINK = 2**31 - 1
+from mocap_stream.performers.links import Links, cheapest_first, ends, gap_between, spanning_tree
+from mocap_stream.performers.pairs import NO_CUT, cut_between_two
+from mocap_stream.performers.trails import MOVED, NOBODY, Records, squared_distance
 
 GROUP = np.dtype(
     [
@@ -23,6 +19,7 @@ GROUP = np.dtype(
         ("votes", "i4"),  # how many had it
         ("holder", "i4"),  # the person who is given the group
         ("is_lifelike", "?"),
+        ("is_cut", "?"),  # from another body, with no gap between them
         ("slack", "i4"),  # of the worst link that this marker hangs on by
         ("length", "f4"),  # of the links, each counted up to _LIMB
         ("x", "f4"),  # the mean
@@ -36,51 +33,64 @@ GROUP = np.dtype(
 TIGHT, LOOSE, STRETCHED = range(3)
 
 _LIMB = 0.3
-_UPRIGHT = 0.5
-"""Height counts for this much in a link: what is above or below a person is usually theirs."""
-_LOYALTY = 0.4
-"""Metres added to a link unless both of its markers had the same owner."""
 _ENTANGLED, _PARTED = 0.4, 0.5
 """Two people are entangled from when their centres are this close, until they are this far."""
 _WIDEST = 1.45
 """No part of a body is further than this across the floor from the centre of the rest."""
 _LONGEST = 1.8
-"""The same for someone lying down, whose few markers may all be at either end."""
-_LYING = 0.6
+"""The same across a short link, or for someone lying whose few markers may be at either end."""
+_LYING, _STANDING = 0.6, 1.1
 _SPARSEST = 7
 
 
 @kernel
 def group(trails: Records, people: Records, now: float) -> Records:
     """A record per marker. `people` are the markers' owners, as of the last frame."""
+    tree = spanning_tree(trails, now)
+    links, cuts = cheapest_first(tree), 0  # those that are cut move to the front
+    while True:
+        groups, cut = _joined(trails, links[cuts:], people), NO_CUT
+        for index in range(len(groups)):
+            if cut == NO_CUT and groups[index]["root"] == index:
+                cut = cut_between_two(index, groups, trails, tree, people)
+        if cut == NO_CUT:
+            break
+        for at in range(len(links) - 1, cuts, -1):
+            if links[at] == cut:
+                links[at], links[at - 1] = links[at - 1], cut
+        cuts += 1
+    for cut in links[:cuts]:
+        for end in ends(cut):
+            groups[groups[end]["root"]]["is_cut"] = True
+    return groups
+
+
+@kernel
+def _joined(trails: Records, links: Links, people: Records) -> Records:
     groups = np.empty(len(trails), GROUP)
     for index in range(len(trails)):
         trail, own = trails[index], groups[index]
         own["root"], own["count"], own["moved"] = index, 1, trail["moves"] == MOVED
-        own["holder"], own["slack"], own["length"] = NOBODY, TIGHT, 0
+        own["holder"], own["slack"], own["length"], own["is_cut"] = NOBODY, TIGHT, 0, False
         own["owner"], own["votes"] = trail["owner"], trail["owner"] != NOBODY
         own["x"], own["y"] = trail["x"], trail["y"]
         own["low"][0] = own["high"][0] = trail["x"]
         own["low"][1] = own["high"][1] = trail["y"]
         own["low"][2] = own["high"][2] = trail["z"]
-    for link in _shortest_links(trails, now):
-        start, end = (link >> 10) % CAPACITY, link % CAPACITY
+    for link in links:
+        start, end = ends(link)
         large, small = _root(groups, start), _root(groups, end)
         if groups[large]["count"] < groups[small]["count"]:
             large, small = small, large
         one, other = trails[start], trails[end]
-        gap = math.sqrt(
-            (one["x"] - other["x"]) ** 2
-            + (one["y"] - other["y"]) ** 2
-            + (_UPRIGHT * (one["z"] - other["z"])) ** 2
-        )
+        gap = gap_between(one, other)
         # The fewer markers a person wears, the wider the gaps between them.
         usual_gap = 4.0 / math.sqrt(groups[large]["count"] + groups[small]["count"])
         slack = int(gap > max(usual_gap, 0.6)) + int(gap > max(1.3 * usual_gap, 0.85))
         is_known = one["owner"] == other["owner"] != NOBODY and groups[small]["moved"] > 0
         if gap > _WIDEST or (slack == STRETCHED and not is_known):
             continue
-        if _are_apart(groups[large], groups[small], people):
+        if _are_apart(groups[large], groups[small], gap, people):
             continue
         if slack != TIGHT:
             for index in range(len(groups)):
@@ -111,52 +121,13 @@ def height(group: Any) -> float:
 
 
 @kernel
-def _shortest_links(trails: Records, now: float) -> NDArray[np.int32]:
-    """The minimum spanning tree of all but the fixtures (Prim), cheapest link first."""
-    count = len(trails)
-    padded = (count + 7) // 8 * 8  # whole SIMD vectors
-    xs, ys = np.empty(padded, np.float32), np.empty(padded, np.float32)
-    zs = np.empty(padded, np.float32)
-    owners, best = np.empty(padded, np.int32), np.empty(padded, np.int32)
-    closed, links = np.empty(padded, np.int32), np.empty(padded, np.int32)
-    latest, found = -1, 0
-    for index in range(padded):
-        trail = trails[min(index, count - 1)]
-        xs[index], ys[index], zs[index] = trail["x"], trail["y"], _UPRIGHT * trail["z"]
-        owners[index] = -1 - index if trail["owner"] == NOBODY else trail["owner"]
-        best[index] = closed[index] = _NO_LINK
-        if index < count and not is_fixture(trail, now):
-            closed[index], latest = 0, index
-    while latest >= 0:
-        closed[latest] = cheapest = np.int32(_NO_LINK)
-        x, y, z, owner = xs[latest], ys[latest], zs[latest], owners[latest]
-        for index in range(padded):
-            dx, dy, dz = xs[index] - x, ys[index] - y, zs[index] - z
-            cost = np.sqrt(dx * dx + dy * dy + dz * dz)
-            cost += np.float32(0 if owners[index] == owner else _LOYALTY)
-            units = np.int32(min(cost * np.float32(1 / _COST_UNIT), np.float32(2000)))
-            link = np.int32(np.int32(units << 20) | np.int32(latest << 10 | index))
-            best[index] = link = min(best[index], link)
-            cheapest = min(cheapest, np.int32(link | closed[index]))
-        if cheapest == _NO_LINK:
-            break
-        links[found], latest = cheapest, int(cheapest) % CAPACITY
-        found += 1
-    for index in range(found):
-        rank = np.int32(0)
-        for other in range(found):
-            rank = np.int32(rank + (links[other] < links[index]))
-        best[rank] = links[index]
-    return best[:found]
-
-
-@kernel
-def _are_apart(large: Any, small: Any, people: Records) -> bool:
+def _are_apart(large: Any, small: Any, gap: float, people: Records) -> bool:
     """Whether two groups cannot be parts of one person."""
     distance = floor_distance(large, small)
     top, bottom = max(large["high"][2], small["high"][2]), min(large["low"][2], small["low"][2])
     is_lying = top - bottom < _LYING
-    if distance > (_LONGEST if is_lying and large["count"] < 2 * _SPARSEST else _WIDEST):
+    is_long = gap < _LIMB or (is_lying and large["count"] < 2 * _SPARSEST)
+    if distance > (_LONGEST if is_long else _WIDEST):
         return True
     if large["owner"] != small["owner"] and min(large["owner"], small["owner"]) != NOBODY:
         one, other = people[large["owner"]], people[small["owner"]]
@@ -167,8 +138,18 @@ def _are_apart(large: Any, small: Any, people: Records) -> bool:
     if is_lying or small["count"] < _SPARSEST or min(span(large), span(small)) < 0.6:
         return False
     # With no history to go by: two tall groups may be closer than the halves of someone lying.
-    tallness = min(max((min(height(large), height(small)) - 0.5) / 0.7, 0.0), 1.0)
+    shorter = min(height(large), height(small))
+    if shorter < _STANDING and _may_be_halves(large, small, gap):
+        return False
+    tallness = min(max((shorter - 0.5) / 0.7, 0.0), 1.0)
     return bool(distance > 1.25 - 0.6 * tallness * (small["count"] >= 1.5 * _SPARSEST))
+
+
+@kernel
+def _may_be_halves(large: Any, small: Any, gap: float) -> bool:
+    """Whether two groups touch, or nearly do and have no more links than one tall person."""
+    length, count = large["length"] + small["length"], large["count"] + small["count"]
+    return bool(gap < _LIMB or (gap < 2 * _LIMB and length < 2.2 + 0.7 * math.sqrt(count)))
 
 
 @kernel

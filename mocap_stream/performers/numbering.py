@@ -13,7 +13,7 @@ _EDGE = 0.2
 _SAME_PLACE = 1.0
 _STANDING_RADIUS, _STANDING_SECONDS = 0.25, 0.5
 _CLEARLY_NEARER = 0.5
-_CLEARLY_MORE = 1.3
+_CLEARLY_MORE, _FAR_MORE = 1.3, 1.8
 
 
 class Sighting(NamedTuple):
@@ -23,6 +23,7 @@ class Sighting(NamedTuple):
     place: Place
     markers: float
     has_moved: bool
+    is_tall: bool
     is_seen: bool
 
 
@@ -157,4 +158,6 @@ class Numbers:
 
 
 def _seems_a_prop(person: Sighting, others_markers: float) -> bool:
-    return not person.has_moved and _CLEARLY_MORE * person.markers < others_markers
+    # Someone who stands beside another may at first lose an arm's markers to them.
+    margin = _FAR_MORE if person.is_tall else _CLEARLY_MORE
+    return not person.has_moved and margin * person.markers < others_markers

@@ -4,7 +4,8 @@ import numpy as np
 
 from mocap_stream.compiling import kernel
 from mocap_stream.frames import Markers
-from mocap_stream.performers.people import MAX_PEOPLE, identify
+from mocap_stream.performers.owners import identify
+from mocap_stream.performers.people import MAX_PEOPLE
 from mocap_stream.performers.trails import Records, inherit, place
 
 STATE = np.dtype(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mocap_stream.frames import NO_MARKERS, Frame, Markers
-from mocap_stream.performers.groups import CAPACITY
+from mocap_stream.performers.links import CAPACITY
 from mocap_stream.performers.numbering import Numbers, Sighting
 from mocap_stream.performers.people import MAX_PEOPLE, PATIENCE, PERSON
 from mocap_stream.performers.splitting import SHARE, STATE, split
@@ -16,6 +16,7 @@ from mocap_stream.settings import Settings
 from mocap_stream.silhouettes.presence import shows_body
 
 _REVIEW_SECONDS = 0.1
+_FACTS = ["came_at", "seen_at", "x", "y", "usual", "has_moved", "is_tall"]
 
 
 class Body(NamedTuple):
@@ -37,7 +38,7 @@ class Tracker:
         self._state["min_size"] = settings.stage.min_size
         self._trails = np.zeros((2, CAPACITY), TRAIL)
         self._people = np.zeros(MAX_PEOPLE, PERSON)
-        self._facts = self._people[["came_at", "seen_at", "x", "y", "usual", "has_moved"]]  # a view
+        self._facts = self._people[_FACTS]  # a view
         self._shares = np.zeros(MAX_PEOPLE, SHARE)
         self._by_owner = np.zeros((CAPACITY, 3), np.float32)
         self._memory = self._state, self._trails, self._people, self._shares, self._by_owner
@@ -89,9 +90,11 @@ class Tracker:
     def _review(self, now: float) -> None:
         people = {}
         for index in self._people["here"].nonzero()[0].tolist():
-            came_at, seen_at, x, y, usual, has_moved = self._facts.item(index)
+            came_at, seen_at, x, y, usual, has_moved, is_tall = self._facts.item(index)
             is_seen = now - seen_at < _REVIEW_SECONDS
-            people[index] = Sighting(came_at, (x, y), usual, bool(has_moved), is_seen)
+            people[index] = Sighting(
+                came_at, (x, y), usual, bool(has_moved), bool(is_tall), is_seen
+            )
         is_open = self._numbers.review(people, now)
         for index in self._numbers.replaced:
             self._people["seen_at"][index] = -math.inf  # or they might claim the newcomer's body

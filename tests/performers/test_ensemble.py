@@ -26,6 +26,35 @@ def test_outstretched_limbs_stay_with_their_owner(data):
         assert show.is_exactly(1, performer=2)
 
 
+def opening(data, name):
+    """The first second of a rehab take, at the origin and with its left towards +x."""
+    recording = load_recording(data / "rehab" / f"{name}.c3d")
+    take = resampled(recording)[: at(1)]
+    x, y, _ = take[0, recording.names.index("LASI")] - take[0, recording.names.index("RASI")]
+    return turned(take - centres(take[:1]), -np.arctan2(y, x))
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_people_who_start_close_together_are_told_apart(data, count):
+    names = ["s07/sit", "s08/leg_raise", "s01/sit"][:count]
+    takes = [opening(data, name) + np.array([0, 0.55 * n, 0]) for n, name in enumerate(names)]
+    assert Show(tracker(count), *takes, hide=4, ghosts=2).owners() == {tuple(range(count))}
+
+
+@pytest.mark.parametrize("couch", [0.2, 0.8])
+@pytest.mark.parametrize("performers", [1, 2])
+def test_a_therapist_is_told_from_the_patient_who_lies_beside_them(data, couch, performers):
+    patient = opening(data, "s07/sit")[..., [2, 0, 1]] + np.array([-1, 0, couch])
+    therapist = opening(data, "s08/sit") + np.array([0, 0.65, 0])
+    show = Show(tracker(performers), patient, therapist, hide=4, ghosts=2)
+    assert show.owners() == {(0, 1)[:performers]}
+
+
+def test_the_nearer_of_two_is_followed_although_they_show_fewer_markers():
+    nearer = person(1, (0, 0))[:, np.arange(MARKERS) % 3 > 0]
+    assert Show(tracker(), nearer, person(1, (1.5, 0), seed=1)).owners() == {(0,)}
+
+
 def test_dancers_who_pass_close_keep_their_markers(data):
     takes = [resampled(load_recording(data / "movement" / f"{n}.c3d")) for n in ("05_13", "135_02")]
     random, tally = np.random.default_rng(0), Tally()

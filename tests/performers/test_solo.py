@@ -54,6 +54,14 @@ def test_any_frame_of_floor_work_can_be_the_first(data, take):
     assert not any(lost([frame]) for frame in frames[::10])
 
 
+@pytest.mark.parametrize(("take", "size"), [("s05/leg_raise", 1), ("s08/deep_squat", 1.1)])
+def test_a_hundred_markers_on_someone_lying_are_one_body_in_any_first_frame(data, take, size):
+    random = np.random.default_rng(0)
+    standing = resampled(load_recording(data / "rehab" / f"{take}.c3d"))[: at(6) : 10]
+    dense = standing[:, np.arange(100) % 39] + random.normal(0, 0.025, (100, 3))
+    assert not any(lost([frame]) for frame in frames_of(size * dense[..., [2, 0, 1]], 12))
+
+
 @pytest.mark.parametrize("rate", [30, 50, 360])
 def test_the_rate_does_not_matter(rate):
     take = person(6, {0: (0, 0), 6: (18, 0)})

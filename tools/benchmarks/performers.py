@@ -33,6 +33,7 @@ from tools.scenes import (
 
 STAGE = {"hide": 4, "ghosts": 2}
 APART, PASSING, PASSES = 1.5, 0.7, 50
+CLOSE, PAIRS, CLEARANCE = 0.6, 30, 0.06
 DBSCAN_EVERY, DBSCAN_RADIUS = 8, 0.35
 POOLS = {
     "walking": ["formats/c3d/motion_analysis_Walk1.c3d", "formats/trc/opensim_subject01_walk1.trc"],
@@ -40,14 +41,17 @@ POOLS = {
     "dancing": ["movement/*5_*.c3d", "movement/HDM*.c3d"],
 }
 METHOD = f"""
-Each person has 4 markers hidden and 2 ghosts at all times, 1 mm of noise and a random facing, at
-120 Hz, shuffled in every frame. Those who stand apart are different exercises of one person, on a
-grid, recognised with that person's model; solo is the very same frames with nobody else in them.
-In a pass, two takes are carried past each other at 1.2 m/s each, and the 2 s around the crossing
-count. DBSCAN (radius {DBSCAN_RADIUS} m, every {DBSCAN_EVERY}th frame) has its clusters matched to
-the last ones by distance. A swap is a scene in which any frame gives a number mostly to someone
-else's markers. The tracker's constants were chosen on rehab people 1 and 2 and the dance takes; the
-exercising passes use the other three people. The last row is processor time, paced at 120 Hz."""
+Each person has 4 markers hidden and 2 ghosts at all times, 1 mm of noise and a random facing,
+at 120 Hz, shuffled in every frame. Those who stand apart are different exercises of one person,
+on a grid, recognised with that person's model; solo is the very same frames with nobody else in
+them. In a pass, two takes are carried past each other at 1.2 m/s each, and the 2 s around the
+crossing count. Those who start close are 4 s of two exercises, drawn again until their markers
+stay {100 * CLEARANCE:.0f} cm apart; the patient on the couch is such a take laid flat. DBSCAN
+(radius {DBSCAN_RADIUS} m, every {DBSCAN_EVERY}th frame) has its clusters matched to the last
+ones by distance. A swap is a scene in which any frame gives a number mostly to someone else's
+markers. The tracker's constants were chosen on rehab people 1 and 2 and the dance takes, and
+the exercising passes use the other three people; those for a close start were chosen on all
+five. The last row is processor time, paced at 120 Hz."""
 
 
 class Exercise(NamedTuple):
@@ -170,6 +174,30 @@ def pass_rows(random: np.random.Generator) -> Iterator[list[str]]:
         yield from contest.rows(f"Passing at {PASSING} m, {name}", "99% or more", "1 in 50 at most")
 
 
+def close_pair(random: np.random.Generator, *, on_couch: bool) -> list[Take]:
+    paths, frames = sorted(DATA.glob("rehab/*/*.c3d")), round(4 * RATE)
+    while True:
+        takes = (take_of(path) for path in random.choice(paths, 2))
+        one, other = (take[random.integers(len(take) - frames) :][:frames] for take in takes)
+        one, other = (turned(take, random.uniform(0, 2 * np.pi)) for take in (one, other))
+        if on_couch:
+            one = (one - centres(one[:1]))[..., [2, 0, 1]] + (0, 0, 0.8)
+        one, other = (take - np.median(centres(take), axis=0) for take in (one, other))
+        other = other + np.array([0, CLOSE, 0])
+        if np.nanmin(np.linalg.norm(one[::10, :, None] - other[::10, None], axis=3)) > CLEARANCE:
+            return [one, other]
+
+
+def close_rows(random: np.random.Generator) -> Iterator[list[str]]:
+    for name, on_couch in (("both standing", False), ("one on a couch", True)):
+        contest = Contest()
+        for _ in range(PAIRS):
+            takes = close_pair(random, on_couch=on_couch)
+            cast = [Part.of(take, **STAGE, seed=random.integers(2**31)) for take in takes]
+            contest.add(Scene.of(cast), 2)
+        yield from contest.rows(f"Starting {CLOSE} m apart, {name}")
+
+
 def real_pair_rows() -> list[list[str]]:
     """The file lists one player's 39 markers, then the other's."""
     players = np.split(take_of(DATA / "movement" / "kinematics_tennis_serve_2players.c3d"), 2, 1)
@@ -215,6 +243,7 @@ def main() -> None:
     rows = chain(
         apart_rows(rehearsals, random),
         pass_rows(random),
+        close_rows(np.random.default_rng(1)),
         real_pair_rows(),
         speed_rows(*rehearsals[0]),
     )
