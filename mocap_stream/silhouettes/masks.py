@@ -2,6 +2,7 @@
 
 import functools
 import logging
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ LONGEST_SIDE = 192
 MAX_FEED_BYTES = 2**24
 """Decoded: enough for 4K in grey, or full HD in colour."""
 MAX_FILE_BYTES = 2**29
+_JPEG = b"\xff\xd8"
 _FEWEST_PIXELS = 30
 _WIDEST_CUT = 0.08
 """A piece this near to the body, as a share of its longest side, is a limb that was cut off."""
@@ -32,7 +34,7 @@ def decode(png: bytes) -> Silhouette | None:
     if not png:
         return None
     try:
-        return isolate(_decode_png(png, MAX_FEED_BYTES))
+        return isolate(_tones(pixels_only(png, MAX_FEED_BYTES)))
     except MessageError as error:
         _warn_once(str(error))
         return None
@@ -47,8 +49,8 @@ def read_mask(path: Path) -> Silhouette | None:
     data = path.read_bytes()
     try:
         if data.startswith(SIGNATURE):
-            return isolate(_decode_png(data, MAX_FILE_BYTES))
-        return isolate(_decode(data, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH))
+            data = pixels_only(data, MAX_FILE_BYTES)
+        return isolate(_tones(data))
     except MessageError as error:
         raise MocapError(f"{path} {error}") from None
 
@@ -118,23 +120,18 @@ def _shrink(mask: Image) -> Image:
     return cv2.threshold(cv2.resize(smooth, size), 127, 255, cv2.THRESH_BINARY)[1]
 
 
-def _decode_png(data: bytes, max_bytes: int) -> Image:
-    image = _decode(pixels_only(data, max_bytes), cv2.IMREAD_UNCHANGED)
-    if image.ndim == 2:
-        return image
-    if image.shape[2] == 4 and not image[..., 3].all():  # a cut-out
-        return np.ascontiguousarray(image[..., 3])
-    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-
-
-def _decode(data: bytes, flags: int) -> Image:
-    try:
-        image = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-    except cv2.error:
-        image = None
-    if image is None:
-        raise MessageError("is damaged, or is not an image: save it as PNG")
-    return image
+def _tones(data: bytes) -> Image:
+    """An image in grey, or a cut-out's opacity."""
+    # Unchanged, a phone's JPEG would not be turned upright.
+    flags = cv2.IMREAD_GRAYSCALE if data.startswith(_JPEG) else cv2.IMREAD_UNCHANGED
+    with suppress(cv2.error):
+        if (image := cv2.imdecode(np.frombuffer(data, np.uint8), flags)) is not None:
+            if image.ndim == 2:
+                return image
+            if image.shape[2] == 4 and not image[..., 3].all():
+                return np.ascontiguousarray(image[..., 3])
+            return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    raise MessageError("is damaged, or is not an image: save it as PNG")
 
 
 @functools.cache

@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
+from mocap_stream.models.model import Model
+from mocap_stream.pipeline import Pipeline
 from mocap_stream.silhouettes.skeleton import JOINTS
 from tests.silhouettes.figures import pose, write_bvh
 from tools.simulators.camera import photographed
@@ -59,12 +61,16 @@ def test_no_input_is_overwritten(run, library_file, image, motion):
 
 
 @pytest.mark.parametrize("command", ["build", "query", "camera", "serve"])
-def test_without_opencv_one_line_names_the_install_command(command, motion, library_file, image):
+def test_without_opencv_one_line_names_the_install_command(
+    command, motion, library_file, image, free_port
+):
+    Pipeline(Model())  # or `serve` would first say that it is compiling
+    ports = "--control", "off", "--osc", f"127.0.0.1:{free_port()}"
     arguments = {
         "build": ["silhouettes", "build", motion, "-o", image.with_suffix(".library")],
         "query": ["silhouettes", "query", library_file, image],
         "camera": ["bridge", "camera", image],
-        "serve": ["serve", "--library", library_file],
+        "serve": ["serve", "--library", library_file, *ports],
     }[command]
     script = "import sys; sys.modules['cv2'] = None; from mocap_stream.commands import main; main()"
     done = subprocess.run(

@@ -40,6 +40,8 @@ def claiming(width, height):
         ("deep.png", MASK.astype(np.uint16) * 200),
         ("green.png", np.dstack([0 * MASK, MASK, 0 * MASK])),
         ("cut-out.png", np.dstack([0 * MASK] * 3 + [MASK])),
+        ("cut-out.webp", np.dstack([0 * MASK] * 3 + [MASK])),
+        ("cut-out.tiff", np.dstack([0 * MASK] * 3 + [MASK])),
         ("opaque.png", np.dstack([MASK] * 3 + [MASK | 255])),
         ("lossy.jpg", MASK),
         ("plié.bmp", MASK),
