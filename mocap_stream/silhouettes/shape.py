@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mocap_stream.compiling import kernel
 from mocap_stream.silhouettes.library import SIDE, Contour
-from mocap_stream.silhouettes.masks import Silhouette
+from mocap_stream.silhouettes.masks import Silhouette, decode
 from mocap_stream.silhouettes.normalising import centred, contour_of
 from mocap_stream.silhouettes.opencv import Image, cv2
 
@@ -59,6 +59,11 @@ class Shapes(NamedTuple):
 
     def distances(self, shape: Shape) -> NDArray[np.float64]:
         return _distances(shape.contour, shape.outside, self.points, self.offsets, self.outsides)
+
+
+def shape_in(png: bytes | None) -> Shape | None:
+    silhouette = decode(png) if png else None
+    return None if silhouette is None else Shape.of(silhouette)
 
 
 def _squares_outside(canvas: Image) -> NDArray[np.uint8]:

@@ -15,6 +15,8 @@ from mocap_stream.silhouettes.method import advice, shapes
 from mocap_stream.teaching.edits import teach
 from mocap_stream.teaching.examples import demonstration, labelled_examples
 from tests.silhouettes.figures import masks, pose, repetitions
+from tools.benchmarks.harness.filming import filmed
+from tools.benchmarks.harness.rehab import Take
 
 
 def shown(label, **movement):
@@ -41,6 +43,13 @@ def test_repetitions_are_counted_at_another_place_size_and_thickness(model, tmp_
 def test_an_unmarked_demonstration_teaches_its_hold():
     model = teach(Model(), demonstration(masks(repetitions(2)), "arm"))
     assert cues(model, masks(repetitions(1))) == [("arm", 1)]
+
+
+def test_one_real_repetition_is_enough_to_count_the_later_ones(data):
+    path = data / "rehab" / "s07" / "side_lunge.c3d"
+    take = Take(list(filmed(path, -40, np.random.default_rng(0))), Take.read(path).spans)
+    model, later = teach(Model(), take.taught(1).examples()), take.tested()
+    assert len(cues(model, later.frames)) == len(later.holds)
 
 
 def test_sweeping_through_a_pose_is_no_cue(model):
@@ -73,6 +82,12 @@ def test_match_rises_from_rest_to_the_pose(model):
         seeing.recognise(frame)
         matches.append(seeing.matches()[model.pose("arm")])
     assert matches[0] < 0.15 < matches[1] < matches[2] == 1
+
+
+def test_the_nearest_poses_are_matched_beside_those_asked_for(model):
+    seeing = recogniser(model, Settings(poses={"kick": PoseSettings(match=True)}))
+    seeing.recognise(masks([pose(left_arm=90)])[0])
+    assert seeing.matches()[model.pose("arm")] == 1
 
 
 def test_a_broken_mask_or_a_marker_frame_does_not_end_a_hold(model):

@@ -17,9 +17,9 @@ from mocap_stream.pipeline import Pipeline
 from mocap_stream.recordings.labels import labels_path, read_labels
 from mocap_stream.silhouettes.masks import encode
 from mocap_stream.teaching.edits import teach
-from mocap_stream.teaching.examples import labelled_examples
 from tools.benchmarks.harness import print_table
 from tools.benchmarks.harness.filming import filmed
+from tools.benchmarks.harness.rehab import Take
 from tools.data import DATA
 from tools.simulators.camera import film, photographed
 
@@ -72,21 +72,39 @@ def _started(*arguments):
 
 
 def print_cues() -> None:
-    random, tally, delays = np.random.default_rng(0), Counter(), []
-    for person in _PEOPLE:
-        takes, examples = [], []
-        for path in sorted((DATA / "rehab" / person).glob("*.c3d")):
-            frames = list(filmed(path, _VIEW + random.uniform(-5, 5), random))
-            spans = read_labels(labels_path(path))
-            holds = [span for span in spans if span.label != "none"]
-            taught, tested = ((holds[n - 1].end + holds[n].start) / 2 for n in (3, 5))
-            examples += labelled_examples(frames, [span for span in spans if span.end <= taught])
-            takes.append(([frame for frame in frames if frame.time >= tested], spans, holds[5:]))
-        model = teach(Model(), examples)
-        for frames, spans, holds in takes:
+    random = np.random.default_rng(0)
+    people = [
+        [
+            Take(
+                list(filmed(path, _VIEW + random.uniform(-5, 5), random)),
+                read_labels(labels_path(path)),
+            )
+            for path in sorted((DATA / "rehab" / person).glob("*.c3d"))
+        ]
+        for person in _PEOPLE
+    ]
+    three, one = (_cue_figures(people, repetitions) for repetitions in (3, 1))
+    print_table(
+        "Silhouettes: poses taught and cued from masks",
+        ["Measure", "Taught on three repetitions", "Taught on one"],
+        [[measure, three[measure], one[measure]] for measure in three],
+    )
+    print(
+        f"\nTen UI-PRMD exercises by {len(_PEOPLE)} people, taught on their first repetitions and "
+        "tested on the last five. The movement is real, but the masks are rendered: ragged, at "
+        f"25 Hz, {-_VIEW} degrees from the front. A real camera's masks are worse."
+    )
+
+
+def _cue_figures(people: list[list[Take]], repetitions: int) -> dict[str, object]:
+    tally, delays = Counter(), []
+    for takes in people:
+        model = teach(Model(), [e for take in takes for e in take.taught(repetitions).examples()])
+        for take in map(Take.tested, takes):
+            holds = take.holds
             tally["holds"] += len(holds)
-            for frame, (result,), events in Pipeline(model).run(frames):
-                for span in spans:
+            for frame, (result,), events in Pipeline(model).run(take.frames):
+                for span in take.spans:
                     if span.start <= frame.time < span.end:
                         tally[span.label == "none", result.pose.label == span.label] += 1
                 for cue in (event for event in events if event.kind == "enter"):
@@ -100,19 +118,13 @@ def print_cues() -> None:
     def right(is_none: bool) -> str:
         return f"{tally[is_none, True] / (tally[is_none, True] + tally[is_none, False]):.1%}"
 
-    rows = [
-        ["Hold frames right", right(False)],
-        ["`none` frames right", right(True)],
-        [f"Missed cues in {tally['holds']} holds", tally["holds"] - len(delays)],
-        ["False cues", tally["false"]],
-        ["Cue's delay after the hold's start, median", f"{np.median(delays):.2f} s"],
-    ]
-    print_table("Silhouettes: poses taught and cued from masks", ["Measure", "Seen"], rows)
-    print(
-        f"\nTen UI-PRMD exercises by {len(_PEOPLE)} people, taught on three repetitions and tested "
-        f"on five. The movement is real, but the masks are rendered: ragged, at 25 Hz, {-_VIEW} "
-        "degrees from the front. A real camera's masks are worse."
-    )
+    return {
+        "Hold frames right": right(False),
+        "`none` frames right": right(True),
+        f"Missed cues in {tally['holds']} holds": tally["holds"] - len(delays),
+        "False cues": tally["false"],
+        "Cue's delay after the hold's start, median": f"{np.median(delays):.2f} s",
+    }
 
 
 def _free_port() -> int:
