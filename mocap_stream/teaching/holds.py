@@ -67,6 +67,10 @@ def find_holds(frames: list[Frame]) -> list[tuple[float, float]]:
         and from_ends[peak(pause)]
         > max(_SAME, (0.25 if pause.seconds > 0.5 else 0.5) * from_first[-1])
     ]
+    if not inner and from_ends.max() > 2 * max(_SAME, from_first[-1]):
+        # There and back, with a turn too brief or too noisy to show as a pause.
+        turn = int(from_ends.argmax())
+        inner = [_Pause(turn, turn, _INSTANT)]
     if inner:
         # What is repeated counts for more than a single stumble, however large.
         peaks, merits = np.array([*map(peak, inner)]), np.array([*map(merit, inner)])

@@ -5,7 +5,8 @@ import mocap_stream as ms
 from mocap_stream.feed.faults import restage
 from mocap_stream.teaching.holds import find_holds
 from tests.recognition.mover import KICK, OVERHEAD, REST, perform, visit
-from tools.benchmarks.harness.rehab import takes
+from tools.benchmarks.harness.filming import filmed
+from tools.benchmarks.harness.rehab import Take, takes
 
 
 def walk(start, end):
@@ -42,3 +43,14 @@ def test_a_real_trial_teaches_the_reach_and_not_the_rest(data):
         [example] = ms.demonstration(frames, name)
         middle = frames[0].time + (example.start + example.end) / 2
         assert take.holds[3].start < middle < take.holds[3].end
+
+
+def test_a_filmed_repetition_with_no_pause_at_its_turn_teaches_the_turn(data):
+    path = data / "rehab" / "s05" / "inline_lunge.c3d"
+    take, frames = Take.read(path), list(filmed(path, -55, np.random.default_rng(0)))
+    for number, hold in enumerate(take.holds[1:-1], 1):
+        shown = [
+            each for each in frames if take.after(number) <= each.time < take.after(number + 1)
+        ]
+        ((start, end),) = find_holds(shown)
+        assert hold.start < (start + end) / 2 < hold.end
