@@ -22,7 +22,8 @@ UP_AXES = tuple(_TO_Z_UP)
 def to_stage(points: NDArray[np.floating], scale: float, up: str, floor: float = 0.0) -> Markers:
     """Points in metres with Z up. `scale` is metres per unit; `floor` is in metres."""
     with np.errstate(invalid="ignore", over="ignore"):  # hidden markers stay non-finite
-        staged: Markers = (points @ (np.array(_TO_Z_UP[up]) * scale)).astype(np.float32)
+        staged: Markers = np.asarray(points, np.float32) @ np.array(_TO_Z_UP[up], np.float32)
+        staged /= np.float32(1 / scale)  # a float32 holds 1000 exactly, but not 0.001
     if floor:
         staged[..., 2] -= floor
     return staged
