@@ -11,6 +11,8 @@ CONTRAST = 16.0
 _DEEPEST_SHADOW = 0.7
 _SMALLEST_BODY = 0.004
 """As a share of the picture."""
+_DIM = 0.35
+"""Of the room's brightness."""
 _DRIFT = 0.03
 _UPKEEP_FRAMES = 5
 _GHOST_EDGES = 2.5
@@ -37,13 +39,14 @@ class Background:
         """The largest person in the picture, 255 on 0."""
         if picture.shape != self._room.shape:  # a camera may come back in another mode
             picture = cv2.resize(picture, self._room.shape[1::-1])
+        is_lit = not is_dim(picture, self._room)  # a blackout must not be learned as the room
         picture = exposed_like(picture, self._room)
         room = cv2.convertScaleAbs(self._room)
         difference = strongest(cv2.absdiff(picture, room))
         contrast = max(CONTRAST, 4 * float(middle(difference[::8, ::8].ravel())))
         changed = tidy(_over(difference, contrast))
         self._frames += 1
-        if self._frames % _UPKEEP_FRAMES == 0:
+        if is_lit and self._frames % _UPKEEP_FRAMES == 0:
             self._keep_up(picture, room, changed)
         body = keep_largest(_without_shadows(changed, picture, room, contrast))
         return body if cv2.countNonZero(body) >= _SMALLEST_BODY * body.size else np.zeros_like(body)
@@ -61,6 +64,14 @@ class Background:
             if len(x) > 30 and np.median(then[y, x]) > _GHOST_EDGES * np.median(now[y, x]) + 4:
                 ghost = cv2.drawContours(np.zeros_like(changed), [outline], 0, (255,), cv2.FILLED)
                 cv2.accumulateWeighted(picture, self._room, 1.0, cv2.dilate(ghost, DISC))
+
+
+def brightness(picture: Image) -> float:
+    return float(picture[::12, ::12].mean())
+
+
+def is_dim(picture: Image, room: Image) -> bool:
+    return brightness(picture) < _DIM * brightness(room)
 
 
 def exposed_like(picture: Image, room: Image) -> Image:

@@ -11,8 +11,10 @@ from mocap_stream.silhouettes.background import (
     CONTRAST,
     DISC,
     MARGIN,
+    brightness,
     edges,
     exposed_like,
+    is_dim,
     middle,
     strongest,
     tidy,
@@ -25,7 +27,10 @@ _COLOURS = 16**3
 
 
 def empty_room(pictures: Sequence[Image]) -> Image:
-    stack = np.array([exposed_like(picture, pictures[0]) for picture in pictures])
+    brightest = max(pictures, key=brightness)  # a video may fade in, or hold a blackout
+    lit = [picture for picture in pictures if not is_dim(picture, brightest)]
+    usual = sorted(lit, key=brightness)[len(lit) // 2]
+    stack = np.array([exposed_like(picture, usual) for picture in lit])
     room = middle(stack)
     swing = np.max([strongest(cv2.blur(cv2.absdiff(each, room), (3, 3))) for each in stack], 0)
     moved = swing > max(1.5 * CONTRAST, 2 * np.quantile(swing, 0.1))

@@ -48,6 +48,20 @@ def test_a_jump_in_exposure_changes_nothing():
     assert overlap(Background(ROOM).separate(picture(body(), light=0.7)), body()) > 0.85
 
 
+@pytest.mark.parametrize("light", [0, 0.03, 0.1])
+def test_the_room_outlasts_a_blackout(light):
+    background = Background(ROOM)
+    for number in range(400):
+        background.separate(picture(body(), light, number=number))
+    assert overlap(background.separate(picture(body())), body()) > 0.85
+
+
+def test_a_video_may_fade_in_from_black():
+    lights = np.linspace(0, 3, 25).clip(0, 1)
+    found = empty_room([picture(light=light, number=n) for n, light in enumerate(lights)])
+    assert overlap(Background(found).separate(picture(body())), body()) > 0.85
+
+
 def test_a_shadow_is_not_part_of_the_body():
     shaded = np.where(np.roll(body(), 14, axis=1)[..., None], 0.78 * ROOM, ROOM)
     assert overlap(Background(ROOM).separate(picture(body(), behind=shaded)), body()) > 0.85
