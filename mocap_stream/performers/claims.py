@@ -44,7 +44,9 @@ def claim_groups(
 def _strength(person: Any, group: Any, votes: int, before: float, now: float) -> float:
     """How strongly a person claims a group: by its markers, by its place, as a remnant, or not."""
     if votes >= QUORUM * person["usual"] and (group["is_lifelike"] or person["has_moved"]):
-        return float(2.0 + votes + CAPACITY * person["is_trusted"])
+        # Markers that have just come into view may be those of someone entering close behind.
+        weight = 0.1 + 0.9 * group["age"] / group["count"]
+        return float(2.0 + weight * votes + CAPACITY * person["is_trusted"])
     if group["is_lifelike"]:
         distance = floor_distance(person, group)
         # Gone here and there at once: a recording has looped, or the next has begun.

@@ -22,6 +22,7 @@ GROUP = np.dtype(
         ("is_cut", "?"),  # from another body, with no gap between them
         ("slack", "i4"),  # of the worst link that this marker hangs on by
         ("length", "f4"),  # of the links, each counted up to _LIMB
+        ("age", "f4"),  # of the markers together, each counted up to a second
         ("x", "f4"),  # the mean
         ("y", "f4"),
         ("low", "f4", 3),
@@ -73,6 +74,7 @@ def _joined(trails: Records, links: Links, people: Records) -> Records:
         own["root"], own["count"], own["moved"] = index, 1, trail["moves"] == MOVED
         own["holder"], own["slack"], own["length"], own["is_cut"] = NOBODY, TIGHT, 0, False
         own["owner"], own["votes"] = trail["owner"], trail["owner"] != NOBODY
+        own["age"] = min(trail["age"], 1)
         own["x"], own["y"] = trail["x"], trail["y"]
         own["low"][0] = own["high"][0] = trail["x"]
         own["low"][1] = own["high"][1] = trail["y"]
@@ -137,7 +139,7 @@ def _are_apart(large: Any, small: Any, gap: float, people: Records) -> bool:
             return distance > (_PARTED if one["entangled"] and other["entangled"] else _ENTANGLED)
     if is_lying or small["count"] < _SPARSEST or min(span(large), span(small)) < 0.6:
         return False
-    # With no history to go by: two tall groups may be closer than the halves of someone lying.
+    # By shape alone: two tall groups may be closer than the halves of someone lying.
     shorter = min(height(large), height(small))
     if shorter < _STANDING and _may_be_halves(large, small, gap):
         return False
@@ -158,6 +160,7 @@ def _join(large: Any, small: Any) -> None:
     large["count"] += small["count"]
     large["moved"] += small["moved"]
     large["length"] += small["length"]
+    large["age"] += small["age"]
     share = small["count"] / large["count"]
     large["x"] += share * (small["x"] - large["x"])
     large["y"] += share * (small["y"] - large["y"])

@@ -27,6 +27,7 @@ TRAIL = np.dtype(
         ("row", "i2"),  # in the frame
         ("owner", "i2"),  # a body, or NOBODY
         ("moves", "i2"),  # how often it has moved, up to MOVED
+        ("age", "f4"),  # seconds for which it has been followed
         ("alive_at", "f8"),  # when it last moved, or was plainly part of a body
     ],
     align=True,
@@ -103,10 +104,10 @@ def inherit(trails: Records, before: Records, now: float, elapsed: float) -> boo
                     nearest, least = at, squared
                 at += direction
         if nearest < 0:
-            trail["owner"], trail["moves"], same = NOBODY, 0, False
+            trail["owner"], trail["moves"], trail["age"], same = NOBODY, 0, 0, False
         else:
             old = before[nearest]
-            trail["owner"] = old["owner"]
+            trail["owner"], trail["age"] = old["owner"], old["age"] + elapsed
             rest_x, rest_y, rest_z = old["rest_x"], old["rest_y"], old["rest_z"]
             if (x - rest_x) ** 2 + (y - rest_y) ** 2 + (z - rest_z) ** 2 < _MOVE**2:
                 trail["rest_x"], trail["rest_y"], trail["rest_z"] = rest_x, rest_y, rest_z

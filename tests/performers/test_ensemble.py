@@ -93,6 +93,14 @@ def test_two_who_enter_as_one_are_found_when_they_part():
     assert show.is_exactly(second, start=3, performer=2)
 
 
+def test_someone_who_enters_close_behind_does_not_take_the_number():
+    first = person(2, {0: (0.5, 0), 2: (2.5, 0)}, still=True)[:, ::2]
+    second = person(2, {0: (-0.3, 0), 2: (1.7, 0)}, seed=4, still=True)
+    second[second[..., 0] < 1] = np.nan
+    second[: at(1.35), 8:] = np.nan
+    assert Show(tracker(2), first, second).owners(1.8) == {(0, 1)}
+
+
 def test_a_number_outlasts_a_moment_out_of_sight():
     one = unseen(person(3, {0: (0, 0), 3: (0, 3)}), 1, 1.8)
     show = Show(tracker(3), one, person(3, (2, 1), seed=1), unseen(person(3, (-6, 0)), 0, 1.4))
