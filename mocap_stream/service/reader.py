@@ -21,7 +21,8 @@ _TURN = 0.004
 """Seconds of work on a backlog before control messages and timers get their turn."""
 _FREEZE = 0.2
 _FIRST_FRAME_SECONDS = 3.0
-_NO_WAIT = int(zmq.NOBLOCK)
+_NO_WAIT, _WAIT_BRIEFLY = int(zmq.NOBLOCK), 0
+_BRIEF_WAIT_MS = 3
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +48,7 @@ class FeedReader:
         self._tick_due = self._arrival = perf_counter()
         self._silence_ends = self._arrival + _FIRST_FRAME_SECONDS
         self._subscription = Subscription(address, self._read, health)
+        self._subscription.socket.rcvtimeo = _BRIEF_WAIT_MS
         self._timer: asyncio.Handle = self._loop.call_soon(self._tick)
         self._turn: asyncio.Handle | None = None
 
@@ -56,17 +58,22 @@ class FeedReader:
             self._turn.cancel()
         self._subscription.close()
 
-    def _read(self) -> None:
-        now = perf_counter()
-        if not self._is_behind and now - self._tick_due < MAX_LAG:
+    def wait_for_frame(self) -> None:
+        """Hold the loop for a frame that is due, which comes sooner without the loop's help."""
+        if not self._subscription.socket.closed:
+            self._read(_WAIT_BRIEFLY)
+
+    def _read(self, flags: int = _NO_WAIT) -> None:
+        if not self._is_behind:
             # The usual case: one fresh frame. What else waits is looked at after its label is out.
             try:
-                frame = decode(self._subscription.socket.recv(_NO_WAIT), now)
+                message = self._subscription.socket.recv(flags)
             except zmq.Again:
                 return
-            except MessageError as error:
-                self._health.count_malformed(error)
-            else:
+            now = perf_counter()
+            if now - self._tick_due >= MAX_LAG:
+                self._backlog.add(message, self._tick_due)
+            elif frame := self._decode(message, now):
                 self._take(frame, now)
         if self._turn is None:
             self._work_off()

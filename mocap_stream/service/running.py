@@ -59,7 +59,7 @@ async def running(
         await stack.enter_async_context(extras.attached(service))
         stack.push_async_callback(service.commands.finish_all)
 
-        understudy = Understudy(service)
+        understudy = Understudy(service, lambda: reader.wait_for_frame())
         gc.freeze()  # a full collection of all that is loaded would take several frames
         stack.callback(gc.unfreeze)
         reader = FeedReader(
