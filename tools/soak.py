@@ -3,6 +3,7 @@
 It talks only to loopback, sends a bounded number of messages, and stops by itself.
 """
 
+import gc
 import math
 import socket
 import tempfile
@@ -112,6 +113,8 @@ def show(*options: object, ignoring: tuple[bytes, ...] = _STREAMS) -> Iterator[S
         dancer = Dancer(served.feed, [frame.markers for frame in staged])
         dancer.start()
         stack.callback(dancer.stop)
+        gc.freeze()  # a full collection would stall the dancer, who then sends a burst
+        stack.callback(gc.unfreeze)
         running = Show(served, ear, dancer)
         yield running
         served.process.terminate()
